@@ -1,0 +1,29 @@
+package model
+
+import "context"
+
+// Tagger is one version of one domain's model. Its methods are safe for
+// concurrent use.
+type Tagger interface {
+	Info() Info
+	// Prepare cuts any string for this model. It is pure Go and runs on the caller's goroutine.
+	Prepare(text string) *Document
+	// Tag returns one Finding for each passage, in order. The passages must come
+	// from this Tagger's Prepare. Calls take turns on the device: ctx ends the
+	// wait for it, not a batch that has started.
+	Tag(ctx context.Context, passages []Passage) ([]Finding, error)
+}
+
+// Info names a model.
+type Info struct {
+	Name    string
+	Version string
+	Types   []string
+}
+
+// Finding is what a model saw in one passage.
+type Finding struct {
+	// Candidates start at words that the window owns, and may clash. Resolve
+	// turns those of all a document's windows into its entities.
+	Candidates []Span
+}
