@@ -1,0 +1,69 @@
+// Package hub finds a pretrained encoder's files, in a folder or on the Hugging
+// Face hub. It shares its cache and its HF_* variables with Hugging Face's Python
+// client, and uses no network for an encoder that is cached.
+//
+// Of this module it imports only internal/download.
+package hub
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+)
+
+// Encoder is a pretrained encoder on disk.
+type Encoder struct {
+	Name     string // as it was asked for
+	Dir      string // holds config.json, model.safetensors and the tokenizer's files
+	Checksum string // SHA-256 of model.safetensors, in hex
+}
+
+// Fetch returns the encoder in a folder or, if there is no such folder, the one
+// of that name on the hub, downloading what the cache lacks. progress may be nil.
+func Fetch(ctx context.Context, nameOrFolder string, progress io.Writer) (Encoder, error) {
+	return FetchExact(ctx, nameOrFolder, "", progress)
+}
+
+// FetchExact is Fetch for an encoder whose weights must have the given checksum,
+// as a bundle's must. Any cached revision that has it will do. An empty checksum
+// accepts any weights.
+func FetchExact(ctx context.Context, nameOrFolder, checksum string, progress io.Writer) (Encoder, error) {
+	encoder, err := fetch(ctx, nameOrFolder, strings.ToLower(checksum), progress)
+	if err != nil {
+		return Encoder{}, fmt.Errorf("encoder %q: %w", nameOrFolder, err)
+	}
+	encoder.Name = nameOrFolder
+	return encoder, nil
+}
+
+var hubName = regexp.MustCompile(`^(\w[\w.-]*/)?\w[\w.-]*$`)
+
+func fetch(ctx context.Context, name, checksum string, progress io.Writer) (Encoder, error) {
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return openFolder(name, checksum)
+	}
+	// "--" stands for "/" in the cache, so it would make two names one.
+	if !hubName.MatchString(name) || strings.Contains(name, "--") {
+		return Encoder{}, fmt.Errorf("neither a folder nor a hub name such as %q", "FacebookAI/roberta-base")
+	}
+	settings, err := readSettings()
+	if err != nil {
+		return Encoder{}, err
+	}
+	cache := newRepoCache(settings.cacheDir, name)
+	encoder, cacheErr := cache.find(checksum)
+	if cacheErr == nil {
+		return encoder, nil
+	}
+	if settings.offline {
+		return Encoder{}, fmt.Errorf("%w, and HF_HUB_OFFLINE forbids a download", cacheErr)
+	}
+	dir, err := remote{settings, name, cache, progress}.pull(ctx, checksum)
+	if err != nil {
+		return Encoder{}, err
+	}
+	return openFolder(dir, checksum)
+}
