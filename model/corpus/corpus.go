@@ -1,0 +1,82 @@
+// Package corpus reads annotated text: CoNLL columns, CoNLL-U, PubTator and JSON
+// lines, from a user's file or from a catalog of public corpora that it fetches
+// by checksum.
+//
+// It imports package model and the file helpers under internal, never libtorch.
+package corpus
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"spanstream/model"
+)
+
+// Example is one annotated text: a sentence, a post or an abstract.
+type Example struct {
+	Text   string
+	Spans  []model.Span // byte offsets, in text order
+	Tokens []Token      // only from CoNLL-U and the catalog's ritter/pos
+}
+
+// Token is a treebank word.
+type Token struct {
+	Start, End int    // bytes of Example.Text
+	POS        string // CoNLL-U's UPOS column
+	Head       int    // index into Example.Tokens, -1 for a root
+	Relation   string // as in the file; empty if the corpus has no trees
+}
+
+// ReadFile reads a corpus, telling its format from its content. The file may be
+// gzipped or in UTF-16, with any line ends. Entity types stay as written.
+func ReadFile(path string) ([]Example, error) {
+	return readFile(path, parseAny)
+}
+
+// A parser reads one format. Its errors start with the line at fault.
+type parser func(text) ([]Example, error)
+
+func readFile(path string, parse parser) ([]Example, error) {
+	content, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	examples, err := parse(content)
+	if err == nil && len(examples) == 0 {
+		err = errors.New("the file has no examples")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return examples, nil
+}
+
+// "{" and "[" are also tokens, so it takes what follows them to tell JSON from columns.
+var (
+	jsonObjectStart = regexp.MustCompile(`^\s*\{\s*(["'}]|$)`)
+	jsonArrayStart  = regexp.MustCompile(`^\s*\[\s*([{\[\]]|$)`)
+)
+
+// parseAny chooses a parser by the first line that is neither blank nor a
+// comment. That line need only resemble the format, so that a fault in it is
+// explained in the format's own terms.
+func parseAny(content text) ([]Example, error) {
+	for number, line := range content.lines() {
+		switch {
+		case isBlank(line), strings.HasPrefix(line, "#"):
+			continue
+		case jsonObjectStart.MatchString(line):
+			return parseJSONLines(content)
+		case jsonArrayStart.MatchString(line):
+			return nil, atLine(number, errors.New("a JSON array; write one object a line, as `jq -c '.[]'` does"))
+		case pubTatorText.MatchString(line):
+			return parsePubTator(content)
+		case resemblesCoNLLU(line):
+			return parseCoNLLU(content)
+		}
+		break
+	}
+	return parseColumns(content)
+}
