@@ -1,0 +1,56 @@
+// Package tokenize cuts text into words, sentences, pieces and windows. Training
+// and serving share it, so a corpus score holds for the stream.
+//
+// Each word is encoded alone, and its pieces are those that Hugging Face's
+// tokenizer gives for its normal form. Offsets always point into the text as sent.
+//
+// Of this module it imports only model.
+package tokenize
+
+import "spanstream/model"
+
+// Version changes whenever some text would be cut differently, since weights
+// trained on one way of cutting don't fit another.
+const Version = 1
+
+const (
+	maxWordPieces = 16
+	// urlPlaceholder is one piece in BERT's and RoBERTa's vocabularies.
+	urlPlaceholder = "http"
+)
+
+// Tokenizer cuts text for one encoder. It keeps nothing between calls, so it is
+// safe for concurrent use and its memory doesn't grow with the stream.
+type Tokenizer struct {
+	vocabulary pieceEncoder
+	begin, end int32
+}
+
+type pieceEncoder interface {
+	// appendPieces appends at least one id for a word in normal form.
+	appendPieces(pieces []int32, word string) []int32
+}
+
+// Specials returns the ids that go before and after a window's pieces. No text yields them.
+func (t *Tokenizer) Specials() (begin, end int32) {
+	return t.begin, t.end
+}
+
+// Document cuts any string, valid UTF-8 or not, in linear time. Every word is
+// owned by a window of at most windowPieces pieces; less than 32 counts as 32.
+func (t *Tokenizer) Document(text string, windowPieces int) *model.Document {
+	words := Words(text)
+	pieces := make([]int32, 0, 2*len(words))
+	for i := range words {
+		word := &words[i]
+		first := len(pieces)
+		shown, limit := urlPlaceholder, 1
+		if word.Kind != model.URLWord {
+			shown, limit = normalize(text[word.Start:word.End]), maxWordPieces
+		}
+		pieces = t.vocabulary.appendPieces(pieces, shown)
+		pieces = pieces[:min(len(pieces), first+limit)]
+		word.FirstPiece, word.EndPiece = int32(first), int32(len(pieces))
+	}
+	return &model.Document{Text: text, Words: words, Pieces: pieces, Windows: packWindows(words, windowPieces)}
+}
