@@ -1,0 +1,115 @@
+// Package config holds the typed settings. Defaults are overridden by a YAML
+// file, then by SPANSTREAM_* variables, then by flags. An unknown key or a bad
+// value is an error that names the key and where it was set.
+//
+// It imports no other package of this module.
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Config is every setting. A field's key is its tag, joined by dots to those above it.
+type Config struct {
+	Brokers        []string      `key:"brokers"`
+	Group          string        `key:"group"`
+	StartFrom      string        `key:"start_from"`
+	SessionTimeout time.Duration `key:"session_timeout"`
+	DrainTimeout   time.Duration `key:"drain_timeout"`
+	Topics         Topics        `key:"topics"`
+
+	Listen string `key:"listen"`
+	State  string `key:"state"`
+
+	// Model is a built-in name or a bundle's path.
+	Model string `key:"model"`
+	// Domains are the domains to serve. Empty means every domain that Model has.
+	Domains   map[string]Domain `key:"domains"`
+	Device    string            `key:"device"`
+	Precision string            `key:"precision"`
+	// Threads is how many threads the model computes on; 0 means all cores.
+	Threads int `key:"threads"`
+
+	// DefaultDomain may be empty: the served domains then settle it.
+	DefaultDomain string `key:"default_domain"`
+	OffsetUnit    string `key:"offset_unit"`
+	Nested        bool   `key:"nested"`
+	MaxTextBytes  int    `key:"max_text_bytes"`
+
+	Batch Batch `key:"batch"`
+	Queue Queue `key:"queue"`
+	Log   Log   `key:"log"`
+}
+
+// Topics names the topics.
+type Topics struct {
+	Input string `key:"input"`
+	// Entities is a pattern in which "{domain}" stands for the domain.
+	Entities string `key:"entities"`
+	Dead     string `key:"dead"`
+	Create   bool   `key:"create"`
+}
+
+// Domain is one domain's settings.
+type Domain struct {
+	// Model is a built-in name or a bundle's path. Load fills an empty one from Config.Model.
+	Model string `key:"model"`
+}
+
+// Batch says when passages go to the model: at Pieces, or once the oldest has waited for Wait.
+type Batch struct {
+	Pieces int           `key:"pieces"`
+	Wait   time.Duration `key:"wait"`
+}
+
+// Queue bounds the pieces that wait for the model and the bytes that wait for an acknowledgement.
+type Queue struct {
+	Pieces int `key:"pieces"`
+	Bytes  int `key:"bytes"`
+}
+
+// Log is how the stage logs.
+type Log struct {
+	Level  string `key:"level"`
+	Format string `key:"format"`
+}
+
+// Default returns the settings that apply when nothing is set.
+func Default() Config {
+	return Config{
+		Brokers:        []string{"127.0.0.1:9092"},
+		Group:          "spanstream",
+		StartFrom:      "earliest",
+		SessionTimeout: 10 * time.Second,
+		DrainTimeout:   10 * time.Second,
+		Topics:         Topics{Input: "posts", Entities: "entities.{domain}", Dead: "posts.dead"},
+		Listen:         "127.0.0.1:9180",
+		State:          defaultState(),
+		Model:          "dadp-fast",
+		Device:         "auto",
+		Precision:      "auto",
+		OffsetUnit:     "codepoint",
+		MaxTextBytes:   64 << 10,
+		Batch:          Batch{Pieces: 512, Wait: 2 * time.Millisecond},
+		Queue:          Queue{Pieces: 8192, Bytes: 16 << 20},
+		Log:            Log{Level: "info", Format: "text"},
+	}
+}
+
+// For returns the topic that a domain's events go to.
+func (t Topics) For(domain string) string {
+	return strings.ReplaceAll(t.Entities, "{domain}", domain)
+}
+
+func defaultState() string {
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "spanstream")
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		return filepath.Join(home, ".local", "state", "spanstream")
+	}
+	return "spanstream-state"
+}

@@ -1,0 +1,235 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	envPrefix    = "SPANSTREAM_"
+	maxFileBytes = 1 << 20
+)
+
+// notSettings matches the variables under the prefix that mean something else:
+// those that other commands read, and those that Kubernetes injects for a
+// Service named spanstream or spanstream-something.
+var notSettings = regexp.MustCompile(`^(CONFIG|CACHE|DATA|DATA_MIRROR)$` +
+	`|(^|_)(SERVICE_HOST|SERVICE_PORT(_.+)?|PORT(_\d+_(TCP|UDP|SCTP)(_.+)?)?)$`)
+
+// Flag is a setting given on the command line.
+type Flag struct {
+	Name, Key, Value string
+}
+
+// Load returns the validated settings. file is a YAML file; if it is empty,
+// SPANSTREAM_CONFIG may name one. environ is as from os.Environ.
+func Load(file string, environ []string, flags []Flag) (Config, error) {
+	variables := map[string]string{}
+	for _, entry := range environ {
+		// Compose files and charts pass an unset variable on as an empty one.
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, envPrefix) && value != "" {
+			variables[name] = value
+		}
+	}
+	l := &loader{config: Default(), places: map[string]string{}}
+	l.fields = fields("", &l.config)
+	if file = cmp.Or(file, variables[envPrefix+"CONFIG"]); file != "" {
+		if err := l.readFile(file); err != nil {
+			return Config{}, err
+		}
+	}
+	l.readVariables(variables)
+	for _, flag := range flags {
+		l.set(flag.Key, flag.Value, "--"+flag.Name)
+	}
+	if len(l.problems) == 0 {
+		l.validate()
+	}
+	if len(l.problems) > 0 {
+		return Config{}, errors.Join(l.problems...)
+	}
+	for name, domain := range l.config.Domains {
+		domain.Model = cmp.Or(domain.Model, l.config.Model)
+		l.config.Domains[name] = domain
+	}
+	return l.config, nil
+}
+
+// loader gathers every problem, so that one run shows all that needs fixing.
+type loader struct {
+	config   Config
+	fields   map[string]any
+	places   map[string]string // where each key was last set
+	problems []error
+}
+
+func (l *loader) complain(key, format string, args ...any) {
+	place := cmp.Or(l.places[key], "by default")
+	l.problems = append(l.problems, fmt.Errorf("%s (%s) %s", key, place, fmt.Sprintf(format, args...)))
+}
+
+func (l *loader) keys() []string { return slices.Sorted(maps.Keys(l.fields)) }
+
+func (l *loader) set(key, text, place string) {
+	l.places[key] = place
+	known := l.fields
+	if rest, ok := strings.CutPrefix(key, "domains."); ok {
+		name, _, _ := strings.Cut(rest, ".")
+		domain := l.declareDomain(name, place)
+		defer func() { l.config.Domains[name] = domain }()
+		known = fields("domains."+name+".", &domain)
+	}
+	field, ok := known[key]
+	if !ok {
+		l.complain(key, "is not a setting%s", suggest(key, slices.Sorted(maps.Keys(known))))
+	} else if err := parse(key, field, text); err != nil {
+		l.complain(key, "%v, not %q", err, text)
+	}
+}
+
+func (l *loader) declareDomain(name, place string) Domain {
+	if l.config.Domains == nil {
+		l.config.Domains = map[string]Domain{}
+	}
+	if _, ok := l.config.Domains[name]; !ok {
+		l.config.Domains[name] = Domain{}
+		l.places["domains."+name] = place
+	}
+	return l.config.Domains[name]
+}
+
+func (l *loader) readVariables(variables map[string]string) {
+	keys := map[string]string{}
+	for _, key := range l.keys() {
+		keys[variableName(key)] = key
+	}
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		if key := cmp.Or(keys[name], l.domainKey(name)); key != "" {
+			l.set(key, variables[name], name)
+		} else if !notSettings.MatchString(strings.TrimPrefix(name, envPrefix)) {
+			hint := suggest(name, slices.Sorted(maps.Keys(keys)))
+			l.problems = append(l.problems, fmt.Errorf("%s (in the environment) is not a setting%s", name, hint))
+		}
+	}
+}
+
+// domainKey returns the key that a variable like SPANSTREAM_DOMAINS_NEWS_MODEL sets, or "".
+func (l *loader) domainKey(variable string) string {
+	rest, ok := strings.CutPrefix(variable, envPrefix+"DOMAINS_")
+	if !ok {
+		return ""
+	}
+	for key := range fields(".", &Domain{}) {
+		name, ok := strings.CutSuffix(strings.ToLower(rest), strings.ReplaceAll(key, ".", "_"))
+		if !ok {
+			continue
+		}
+		// A variable can't spell the "-" of a domain that the file declared.
+		for declared := range l.config.Domains {
+			if variableName(declared) == variableName(name) {
+				name = declared
+			}
+		}
+		return "domains." + name + key
+	}
+	return ""
+}
+
+func variableName(key string) string {
+	return envPrefix + strings.ToUpper(strings.NewReplacer(".", "_", "-", "_").Replace(key))
+}
+
+func (l *loader) readFile(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("reading settings: %w", err)
+	}
+	defer func() { _ = file.Close() }()
+	content, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err != nil {
+		return fmt.Errorf("reading settings: %w", err)
+	}
+	if len(content) > maxFileBytes {
+		return fmt.Errorf("%s: a settings file may be 1 MiB at most", path)
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(content))
+	for seen := false; ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		switch root := document.Content[0]; {
+		case root.Tag == "!!null":
+		case seen:
+			return fmt.Errorf("%s:%d: a settings file holds one YAML document", path, root.Line)
+		case root.Kind != yaml.MappingNode:
+			return fmt.Errorf("%s:%d: expected lines of the form key: value", path, root.Line)
+		default:
+			seen = true
+			l.readSection(path, "", root)
+		}
+	}
+}
+
+func (l *loader) readSection(path, prefix string, section *yaml.Node) {
+	for pair := range slices.Chunk(section.Content, 2) {
+		key, value := prefix+pair[0].Value, pair[1]
+		if value.Kind == yaml.AliasNode {
+			value = value.Alias
+		}
+		earlier := l.places[key]
+		l.places[key] = fmt.Sprintf("%s:%d", path, pair[0].Line)
+		if earlier != "" {
+			l.complain(key, "is already set at %s", earlier)
+			continue
+		}
+		l.readValue(path, key, value)
+	}
+}
+
+func (l *loader) readValue(path, key string, value *yaml.Node) {
+	place := l.places[key]
+	name, inDomains := strings.CutPrefix(key, "domains.")
+	isDomain := inDomains && !strings.Contains(name, ".")
+	if isDomain {
+		l.declareDomain(name, place)
+	}
+	isSection := key == "domains" || isDomain ||
+		slices.ContainsFunc(l.keys(), func(known string) bool { return strings.HasPrefix(known, key+".") })
+	_, isList := l.fields[key].(*[]string)
+
+	switch {
+	case isSection && value.Kind == yaml.MappingNode:
+		l.readSection(path, key+".", value)
+	case isSection && value.Tag == "!!null":
+	case isSection:
+		l.complain(key, "is a section: indent its keys below it")
+	case l.fields[key] == nil && !inDomains:
+		l.complain(key, "is not a setting%s", suggest(key, append(l.keys(), "batch", "domains", "log", "queue", "topics")))
+	case value.Tag == "!!null":
+		l.complain(key, "has no value")
+	case value.Kind == yaml.ScalarNode:
+		l.set(key, value.Value, place)
+	case isList && value.Kind == yaml.SequenceNode:
+		var items []string
+		if err := value.Decode(&items); err != nil {
+			l.complain(key, "must be a list of plain values")
+			return
+		}
+		l.set(key, strings.Join(items, ","), place)
+	default:
+		l.complain(key, "must be a plain value; quote it if it starts with { or [")
+	}
+}
