@@ -1,0 +1,114 @@
+package bundle
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"spanstream/internal/atomicfile"
+	"spanstream/model/safetensors"
+	"spanstream/model/tokenize"
+)
+
+const (
+	manifestFile = "manifest.json"
+	weightsFile  = "weights.safetensors"
+)
+
+// Bundle is a saved model in memory, checked against its manifest.
+type Bundle struct {
+	Manifest
+	Tensors map[string]safetensors.Tensor
+
+	weights []byte
+}
+
+// New seals tensors under a manifest, whose format, checksum and version it fills in.
+func New(manifest Manifest, tensors map[string]safetensors.Tensor) (*Bundle, error) {
+	var weights bytes.Buffer
+	if _, err := (&safetensors.File{Tensors: tensors}).WriteTo(&weights); err != nil {
+		return nil, err
+	}
+	manifest.Format, manifest.Tokenizer, manifest.WeightsSHA256 = format, tokenize.Version, checksum(weights.Bytes())
+	manifest.Version = checksum(fmt.Appendf(nil, "%s %s %s %q %v",
+		manifest.WeightsSHA256, manifest.Encoder.SHA256, manifest.Architecture, manifest.Types, manifest.Threshold))[:12]
+	return &Bundle{Manifest: manifest, Tensors: tensors, weights: weights.Bytes()}, manifest.validate()
+}
+
+func checksum(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// Read opens the bundle in a folder.
+func Read(dir string) (*Bundle, error) {
+	b, err := read(os.DirFS(dir))
+	if err != nil {
+		return nil, fmt.Errorf("bundle %s: %w", dir, err)
+	}
+	return b, nil
+}
+
+func read(folder fs.FS) (*Bundle, error) {
+	content, err := fs.ReadFile(folder, manifestFile)
+	if err != nil {
+		return nil, err
+	}
+	b := &Bundle{}
+	if err = json.Unmarshal(bytes.TrimPrefix(content, []byte("\ufeff")), &b.Manifest); err == nil {
+		err = b.validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", manifestFile, err)
+	}
+	if b.weights, err = fs.ReadFile(folder, weightsFile); err != nil {
+		return nil, err
+	}
+	if sum := checksum(b.weights); sum != b.WeightsSHA256 {
+		return nil, fmt.Errorf("%s is damaged or from another bundle: its sha256 is %s, not %s", weightsFile, sum, b.WeightsSHA256)
+	}
+	file, err := safetensors.Parse(b.weights)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", weightsFile, err)
+	}
+	b.Tensors = file.Tensors
+	return b, nil
+}
+
+// Write saves the bundle in a folder. The manifest goes last, so a write that
+// was cut short never reads as a bundle.
+func (b *Bundle) Write(dir string) error {
+	manifest, err := json.MarshalIndent(b.Manifest, "", "  ")
+	if err != nil {
+		return err
+	}
+	write := func(name string, content []byte) error {
+		return atomicfile.Write(filepath.Join(dir, name), func(w io.Writer) error {
+			_, err := w.Write(content)
+			return err
+		})
+	}
+	if err := write(weightsFile, b.weights); err != nil {
+		return err
+	}
+	return write(manifestFile, append(manifest, '\n'))
+}
+
+// CheckWritable fails now if Write would fail later for want of a folder or of rights.
+func CheckWritable(dir string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	probe, err := os.CreateTemp(dir, ".probe")
+	if err != nil {
+		return err
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}

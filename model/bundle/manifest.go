@@ -1,0 +1,94 @@
+// Package bundle reads and writes saved models, and holds the built-in ones. A
+// bundle is a folder with manifest.json and weights.safetensors. It is pure Go.
+package bundle
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"spanstream/model/tokenize"
+)
+
+// format is the version of the bundle's layout. Every later release opens it.
+const format = 1
+
+// Manifest says what a bundle's weights are and where they came from.
+type Manifest struct {
+	Format    int    `json:"format"`
+	Tokenizer int    `json:"tokenizer"` // the version of the rules that cut text
+	Name      string `json:"name"`
+	Domain    string `json:"domain"`
+	// Version is a digest of all that decides the model's output.
+	Version string `json:"version"`
+	Parent  string `json:"parent,omitempty"` // the version that this one was tuned from
+
+	Network      string          `json:"network"`
+	Architecture json.RawMessage `json:"architecture"` // read by the network's package
+	Encoder      Encoder         `json:"encoder"`
+	Types        []string        `json:"types"`
+	Relations    []string        `json:"relations,omitempty"`
+	// Threshold is the least score at which a span is reported.
+	Threshold     float32 `json:"threshold"`
+	WeightsSHA256 string  `json:"weights_sha256"`
+
+	Licence string   `json:"licence,omitempty"`
+	Data    []Source `json:"data"`
+	// Scores are percentages on dev data, by what was measured.
+	Scores map[string]float64 `json:"scores"`
+}
+
+// Encoder names the pretrained encoder, which a bundle doesn't hold.
+type Encoder struct {
+	Name   string `json:"name"` // on the Hugging Face hub, or a folder
+	SHA256 string `json:"sha256"`
+}
+
+// Source is a corpus that training used.
+type Source struct {
+	Corpus  string `json:"corpus"`
+	Role    Role   `json:"role"`
+	Credit  string `json:"credit,omitempty"`
+	Licence string `json:"licence,omitempty"`
+}
+
+// Role is what a corpus was used for.
+type Role string
+
+// The roles of a corpus.
+const (
+	Train       Role = "train"
+	Dev         Role = "dev"
+	Treebank    Role = "treebank"
+	TreebankDev Role = "treebank-dev"
+	Unlabelled  Role = "unlabelled"
+)
+
+var domainName = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_-]{0,63}$`)
+
+// CheckDomain refuses a name that could not end a topic's name.
+func CheckDomain(domain string) error {
+	if !domainName.MatchString(domain) {
+		return fmt.Errorf("domain %q must be 1 to 64 letters, digits, _ or -", domain)
+	}
+	return nil
+}
+
+const maxClasses = 256
+
+func (m Manifest) validate() error {
+	switch {
+	case m.Format != format:
+		return fmt.Errorf("format is %d, but this spanstream reads format %d", m.Format, format)
+	case m.Tokenizer != tokenize.Version:
+		return fmt.Errorf("tokenizer is %d, but this spanstream has version %d", m.Tokenizer, tokenize.Version)
+	case m.Name == "":
+		return errors.New("name is empty")
+	case len(m.Types) == 0 || len(m.Types) > maxClasses || len(m.Relations) > maxClasses:
+		return fmt.Errorf("it lists %d types and %d relations; there must be a type, and at most %d of each", len(m.Types), len(m.Relations), maxClasses)
+	case !(m.Threshold > 0 && m.Threshold <= 1):
+		return fmt.Errorf("threshold is %v; it must be above 0 and at most 1", m.Threshold)
+	}
+	return CheckDomain(m.Domain)
+}

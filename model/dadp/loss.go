@@ -1,0 +1,34 @@
+package dadp
+
+import (
+	"spanstream/model/align"
+	"spanstream/model/tensor"
+)
+
+// Objective holds the weights of eq. 10, λ(L_dp + μ·L_da) + β·L_ner. The paper
+// has no μ, but it sums where these losses average, which rescales L_da.
+type Objective struct {
+	Lambda, Beta, Mu float64
+	EntityWeight     float64
+}
+
+// Loss is eq. 10 on a batch of the treebank and a batch of the target domain.
+// A term whose weight is 0 is not computed, and a batch that no term needs may be empty.
+func (n *Network) Loss(s *tensor.Scope, o Objective, treebank, target []align.Passage) *tensor.Tensor {
+	loss := s.Exact(s.Zeros(tensor.Float32, 1))
+	var targetReading Reading
+	if o.Beta > 0 || o.Lambda*o.Mu > 0 {
+		targetReading = n.Read(s, align.Unlabelled(target))
+	}
+	if o.Beta > 0 {
+		loss = s.Add(loss, s.Scale(n.TaggingLoss(s, targetReading, target, o.EntityWeight), o.Beta))
+	}
+	if o.Lambda > 0 {
+		source := n.Read(s, align.Unlabelled(treebank))
+		loss = s.Add(loss, s.Scale(n.ParsingLoss(s, source, treebank), o.Lambda))
+		if o.Mu > 0 {
+			loss = s.Add(loss, s.Scale(AdaptationLoss(s, source, targetReading), o.Lambda*o.Mu))
+		}
+	}
+	return loss
+}

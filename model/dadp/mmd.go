@@ -1,0 +1,57 @@
+package dadp
+
+import "spanstream/model/tensor"
+
+// kernelWidths are the five Gaussians' widths, in units of the mean squared distance.
+var kernelWidths = []float32{0.25, 0.5, 1, 2, 4}
+
+// maxMMDVectors caps each side of an MMD, whose cost is quadratic.
+const maxMMDVectors = 256
+
+// AdaptationLoss is eq. 8: the squared MMD between two batches' DP-start
+// vectors, plus that between their DP-end vectors.
+func AdaptationLoss(s *tensor.Scope, source, target Reading) *tensor.Tensor {
+	return s.Add(
+		SquaredMMD(s, thin(s, source.DPStart), thin(s, target.DPStart)),
+		SquaredMMD(s, thin(s, source.DPEnd), thin(s, target.DPEnd)),
+	)
+}
+
+// thin keeps at most maxMMDVectors rows, evenly spread.
+func thin(s *tensor.Scope, vectors *tensor.Tensor) *tensor.Tensor {
+	count := vectors.Size(0)
+	if count <= maxMMDVectors {
+		return vectors
+	}
+	rows := make([]int64, maxMMDVectors)
+	for i := range rows {
+		rows[i] = int64(i * count / maxMMDVectors)
+	}
+	return s.Rows(vectors, s.FromInts(rows))
+}
+
+// SquaredMMD is eq. 2 between the rows of x and y, for a sum of Gaussian kernels.
+//
+// Gradients flow through the bandwidth too. That makes the loss blind to scale,
+// so a network can't lower it by shrinking its vectors.
+func SquaredMMD(s *tensor.Scope, x, y *tensor.Tensor) *tensor.Tensor {
+	m, n := x.Size(0), y.Size(0)
+	// Eq. 2's three sums are the one quadratic form wᵀKw.
+	signs := make([]float32, m+n)
+	for i := range signs {
+		signs[i] = float32(n)
+		if i >= m {
+			signs[i] = float32(-m)
+		}
+	}
+	return s.Within(func(s *tensor.Scope) *tensor.Tensor {
+		w := s.Scale(s.Exact(s.FromFloats(signs, m+n, 1)), 1/float64(m*n))
+		all := s.Exact(s.Concat(0, x, y))
+		norms := s.SumRows(s.Mul(all, all))
+		distances := s.AddMatMul(s.Add(norms, s.Transpose(norms, 0, 1)), s.Scale(all, -2), s.Transpose(all, 0, 1))
+		bandwidth := s.AtLeast(s.Scale(s.Sum(distances), 1/float64((m+n)*(m+n-1))), 1e-6)
+		widths := s.Mul(s.Exact(s.FromFloats(kernelWidths, len(kernelWidths), 1, 1)), s.Scale(bandwidth, -1))
+		kernels := s.Exp(s.Div(distances, widths))
+		return s.Sum(s.Mul(w, s.MatMul(kernels, w)))
+	})
+}

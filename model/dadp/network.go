@@ -1,0 +1,169 @@
+// Package dadp is the network of Dou et al., "Domain-Adapted Dependency Parsing
+// for Cross-Domain Named Entity Recognition", and its losses. Comments name the
+// paper's equations. It reaches libtorch only through package tensor.
+package dadp
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"spanstream/model"
+	"spanstream/model/encoder"
+	"spanstream/model/tensor"
+	"spanstream/model/tokenize"
+)
+
+// Blueprint is all that a network is built from, short of trained weights.
+type Blueprint struct {
+	Architecture
+	EncoderDir string
+	// Types and Relations are the classes from 1 up; class 0 is "none".
+	Types, Relations []string
+	Dropout          Dropout
+	Seed             uint64
+}
+
+// Dropout holds the rates used in training.
+type Dropout struct {
+	Encoder float64 `yaml:"encoder"`
+	Head    float64 `yaml:"head"` // before and after the BiLSTM
+}
+
+// Network is DADP on one device. Use it from one tensor.Thread.
+type Network struct {
+	Blueprint
+	// Weights is what training changes and a bundle stores. Names start with
+	// "encoder.", "shared.", "dp." or "ner.".
+	Weights tensor.Weights
+
+	tokenizer        *tokenize.Tokenizer
+	encoder          *encoder.Encoder
+	shapes           *tensor.Tensor
+	lstm             []biLSTM
+	dpStart, dpEnd   mlp
+	nerStart, nerEnd mlp
+	dp, ner          biaffine
+}
+
+// New builds an untrained network on the pretrained encoder.
+func New(s *tensor.Scope, blueprint Blueprint) (*Network, error) {
+	if err := blueprint.Validate(); err != nil {
+		return nil, err
+	}
+	n := &Network{Blueprint: blueprint}
+	random := rand.New(rand.NewPCG(n.Seed, 0))
+	var err error
+	if n.tokenizer, err = tokenize.Load(n.EncoderDir); err != nil {
+		return nil, err
+	}
+	n.encoder, err = encoder.Load(s, n.EncoderDir, encoder.Tuning{
+		AdapterRank: n.AdapterRank, Full: n.FullTuning, Dropout: n.Dropout.Encoder, Trained: &n.Weights, Random: random,
+	})
+	if err != nil {
+		n.Weights.Free()
+		return nil, err
+	}
+	if most := n.encoder.MaxPieces() - 2; n.WindowPieces > most {
+		n.Free()
+		return nil, fmt.Errorf("window_pieces is %d, but the encoder reads %d at most", n.WindowPieces, most)
+	}
+
+	b := builder{scope: s, weights: &n.Weights, random: random}
+	width := n.encoder.Width() + n.ShapeSize
+	if n.ShapeSize > 0 {
+		n.shapes = b.uniform("shared.shapes", 1, model.ShapeCount, n.ShapeSize)
+	}
+	for layer := range n.LSTMLayers {
+		n.lstm = append(n.lstm, b.biLSTM(fmt.Sprintf("shared.lstm.%d", layer), width, n.LSTMSize))
+		width = 2 * n.LSTMSize
+	}
+	n.dpStart, n.dpEnd = b.mlp("dp.start", width, n.MLPSize), b.mlp("dp.end", width, n.MLPSize)
+	n.dp = b.biaffine("dp.biaffine", n.MLPSize, 1+len(n.Relations))
+	n.nerStart, n.nerEnd = b.mlp("ner.start", width, n.MLPSize), b.mlp("ner.end", width, n.MLPSize)
+	n.ner = b.biaffine("ner.biaffine", 3*n.MLPSize, 1+len(n.Types))
+	return n, nil
+}
+
+// Prepare cuts text for this network. It is pure Go and safe on any goroutine.
+func (n *Network) Prepare(text string) *model.Document {
+	return n.tokenizer.Document(text, n.WindowPieces)
+}
+
+// MergeAdapters makes serving cheaper and ends the encoder's training.
+func (n *Network) MergeAdapters(s *tensor.Scope) { n.encoder.MergeAdapters(s) }
+
+// Free releases the network's weights.
+func (n *Network) Free() {
+	n.Weights.Free()
+	n.encoder.Free()
+}
+
+// Reading is what the shared layers and the DP MLPs make of a batch of
+// passages: a row for each word, passage after passage.
+type Reading struct {
+	Passages       []model.Passage
+	Words          tensor.Ragged
+	States         *tensor.Tensor // h of eq. 4
+	DPStart, DPEnd *tensor.Tensor // s and e of eq. 5
+}
+
+// Read runs the layers that both tasks need over one or more passages.
+func (n *Network) Read(s *tensor.Scope, passages []model.Passage) Reading {
+	return n.ReadEmbedded(s, passages, n.Embed(s, passages))
+}
+
+// Embed returns the encoder's vector for each word: the mean of its pieces'.
+func (n *Network) Embed(s *tensor.Scope, passages []model.Passage) *tensor.Tensor {
+	begin, end := n.tokenizer.Specials()
+	var ids []int64
+	var wordRows [][2]int
+	lengths := make([]int, len(passages))
+	for i, passage := range passages {
+		ids = append(ids, int64(begin))
+		shift := len(ids) - int(passage.Words()[0].FirstPiece)
+		for _, word := range passage.Words() {
+			wordRows = append(wordRows, [2]int{shift + int(word.FirstPiece), shift + int(word.EndPiece)})
+		}
+		for _, id := range passage.Pieces() {
+			ids = append(ids, int64(id))
+		}
+		ids = append(ids, int64(end))
+		lengths[i] = len(passage.Pieces()) + 2
+	}
+	return s.Within(func(s *tensor.Scope) *tensor.Tensor {
+		return s.MeanRuns(n.encoder.Forward(s, ids, tensor.NewRagged(lengths)), wordRows)
+	})
+}
+
+// ReadEmbedded is Read from Embed's result.
+func (n *Network) ReadEmbedded(s *tensor.Scope, passages []model.Passage, x *tensor.Tensor) Reading {
+	var shapes []int64
+	lengths := make([]int, len(passages))
+	for i, passage := range passages {
+		lengths[i] = len(passage.Words())
+		for _, word := range passage.Words() {
+			shapes = append(shapes, int64(word.Shape))
+		}
+	}
+	words := tensor.NewRagged(lengths)
+	x = s.Dropout(x, n.Dropout.Head)
+	if n.shapes != nil {
+		x = s.Concat(1, x, s.Working(s.Rows(n.shapes, s.FromInts(shapes))))
+	}
+	for _, layer := range n.lstm {
+		x = s.Dropout(layer.forward(s, x, words), n.Dropout.Head)
+	}
+	return Reading{Passages: passages, Words: words, States: x, DPStart: n.dpStart.forward(s, x), DPEnd: n.dpEnd.forward(s, x)}
+}
+
+// arcScores is eq. 5: a row of relation scores for each pair of head and dependent.
+func (n *Network) arcScores(s *tensor.Scope, r Reading, pairs []pair) *tensor.Tensor {
+	return n.dp.forward(s, r.DPStart, r.DPEnd, r.Words, pairs)
+}
+
+// spanScores is eq. 6: a row of type scores for each pair of first and last word.
+func (n *Network) spanScores(s *tensor.Scope, r Reading, pairs []pair) *tensor.Tensor {
+	start := s.Concat(1, n.nerStart.forward(s, r.States), r.DPStart, r.DPEnd)
+	end := s.Concat(1, n.nerEnd.forward(s, r.States), r.DPEnd, r.DPStart)
+	return n.ner.forward(s, start, end, r.Words, pairs)
+}

@@ -1,0 +1,90 @@
+package dadp
+
+import (
+	"slices"
+
+	"spanstream/model"
+	"spanstream/model/align"
+	"spanstream/model/tensor"
+)
+
+// spanPairs lists every run of words that may be an entity. Training and
+// serving share it, so the loss is spent only on spans that can be reported.
+func (n *Network) spanPairs(passages []model.Passage) []pair {
+	var pairs []pair
+	for p, passage := range passages {
+		words, window := passage.Words(), passage.Window
+		for start := int(window.OwnFrom - window.From); start < int(window.OwnTo-window.From); start++ {
+			if words[start].Kind == model.MarkerWord {
+				continue
+			}
+			for end := start; end < min(len(words), start+n.MaxSpanWords); end++ {
+				if words[end].Kind == model.URLWord || end > start && words[end].StartsSentence {
+					break
+				}
+				if words[end].Kind != model.MarkerWord {
+					pairs = append(pairs, pair{p, start, end})
+				}
+			}
+		}
+	}
+	return pairs
+}
+
+// TaggingLoss is eq. 9, divided by the number of words so that it doesn't grow
+// with the batch. r is the reading of labelled. A span that is an entity weighs
+// entityWeight times one that isn't.
+func (n *Network) TaggingLoss(s *tensor.Scope, r Reading, labelled []align.Passage, entityWeight float64) *tensor.Tensor {
+	gold := map[pair]int64{}
+	for p, passage := range labelled {
+		for _, entity := range passage.Entities {
+			gold[pair{p, entity.First, entity.Last}] = int64(1 + slices.Index(n.Types, entity.Type))
+		}
+	}
+	// Corpora disagree on whether a handle is an entity, so an untagged one teaches nothing.
+	pairs := slices.DeleteFunc(n.spanPairs(r.Passages), func(p pair) bool {
+		return gold[p] == 0 && wholeHandle(r.Passages[p.passage].Words(), p)
+	})
+	weights := slices.Repeat([]float32{float32(entityWeight)}, 1+len(n.Types))
+	weights[0] = 1
+	return pairLoss(s, n.spanScores(s, r, pairs), pairs, gold, s.FromFloats(weights, len(weights)), r.Words.Total)
+}
+
+func wholeHandle(words []model.Word, p pair) bool {
+	inHandle := func(i int) bool { return i >= 0 && i < len(words) && words[i].Kind == model.HandleWord }
+	for i := p.start; i <= p.end; i++ {
+		if !inHandle(i) {
+			return false
+		}
+	}
+	return !inHandle(p.start-1) && !inHandle(p.end+1)
+}
+
+// pairLoss is the cross-entropy of eq. 7 and 9 for each word. A pair that gold lacks is class 0.
+func pairLoss(s *tensor.Scope, scores *tensor.Tensor, pairs []pair, gold map[pair]int64, classWeights *tensor.Tensor, words int) *tensor.Tensor {
+	classes := make([]int64, len(pairs))
+	for i, p := range pairs {
+		classes[i] = gold[p]
+	}
+	return s.Scale(s.CrossEntropy(scores, s.FromInts(classes), classWeights), 1/float64(words))
+}
+
+// Find returns each passage's spans whose likeliest type has a probability of
+// at least threshold. The DP biaffine is not needed for it.
+func (n *Network) Find(s *tensor.Scope, r Reading, threshold float32) []model.Finding {
+	pairs := n.spanPairs(r.Passages)
+	probabilities := s.Floats(s.Softmax(n.spanScores(s, r, pairs)))
+	findings := make([]model.Finding, len(r.Passages))
+	classes := 1 + len(n.Types)
+	for i, p := range pairs {
+		byType := probabilities[i*classes+1 : (i+1)*classes]
+		if best := slices.Max(byType); best >= threshold {
+			words := r.Passages[p.passage].Words()
+			findings[p.passage].Candidates = append(findings[p.passage].Candidates, model.Span{
+				Start: int(words[p.start].Start), End: int(words[p.end].End),
+				Type: n.Types[slices.Index(byType, best)], Score: best,
+			})
+		}
+	}
+	return findings
+}

@@ -1,0 +1,117 @@
+// Package encoder is the pretrained BERT or RoBERTa under a network, frozen,
+// with low-rank adapters, or fully trainable. It reaches libtorch only through
+// package tensor.
+package encoder
+
+import "spanstream/model/tensor"
+
+// Encoder turns sequences of piece ids into one vector a piece.
+type Encoder struct {
+	config  config
+	dropout float64
+	frozen  tensor.Weights
+
+	pieces, positions, segments *tensor.Tensor
+	norm                        norm
+	layers                      []*layer
+}
+
+// Width is the length of the vectors that Forward returns.
+func (e *Encoder) Width() int { return e.config.Width }
+
+// MaxPieces is the longest sequence that the encoder can read, special pieces included.
+func (e *Encoder) MaxPieces() int { return e.config.Positions - e.config.firstPosition() }
+
+// Forward returns a row for each of ids, which holds the sequences end to end.
+// Nothing is padded outside attention.
+func (e *Encoder) Forward(s *tensor.Scope, ids []int64, sequences tensor.Ragged) *tensor.Tensor {
+	positions := make([]int64, 0, sequences.Total)
+	for _, length := range sequences.Lengths {
+		for position := range length {
+			positions = append(positions, int64(e.config.firstPosition()+position))
+		}
+	}
+	x := s.Add(s.Rows(e.pieces, s.FromInts(ids)), s.Rows(e.positions, s.FromInts(positions)))
+	x = s.Add(x, s.Narrow(e.segments, 0, 0, 1))
+	x = s.Dropout(e.norm.forward(s, s.Working(x)), e.dropout)
+
+	batch := attentionBatch{Ragged: sequences, grid: sequences.BySequence(s), mask: sequences.AttentionMask(s), heads: e.config.Heads}
+	for _, layer := range e.layers {
+		x = s.Within(func(s *tensor.Scope) *tensor.Tensor { return layer.forward(s, x, batch, e.dropout) })
+	}
+	return x
+}
+
+// MergeAdapters folds the adapters into the frozen weights, so that they cost
+// nothing when serving. The encoder no longer follows them afterwards.
+func (e *Encoder) MergeAdapters(s *tensor.Scope) {
+	for _, layer := range e.layers {
+		for _, l := range []*linear{&layer.queryKeyValue, &layer.attended, &layer.expand, &layer.contract} {
+			l.merge(s)
+		}
+	}
+}
+
+// Free releases the frozen weights. Trainable ones belong to Tuning.Trained.
+func (e *Encoder) Free() { e.frozen.Free() }
+
+type layer struct {
+	queryKeyValue, attended, expand, contract linear
+	attentionNorm, outputNorm                 norm
+}
+
+func (l *layer) forward(s *tensor.Scope, x *tensor.Tensor, batch attentionBatch, dropout float64) *tensor.Tensor {
+	attended := l.attended.forward(s, batch.attend(s, l.queryKeyValue.forward(s, x)))
+	x = l.attentionNorm.forward(s, s.Add(x, s.Dropout(attended, dropout)))
+	mixed := l.contract.forward(s, s.GELU(l.expand.forward(s, x)))
+	return l.outputNorm.forward(s, s.Add(x, s.Dropout(mixed, dropout)))
+}
+
+// attentionBatch is what every layer's attention needs to know of the batch.
+type attentionBatch struct {
+	tensor.Ragged
+	grid  tensor.Grid
+	mask  *tensor.Tensor
+	heads int
+}
+
+func (b attentionBatch) attend(s *tensor.Scope, queryKeyValue *tensor.Tensor) *tensor.Tensor {
+	sequences := len(b.Lengths)
+	padded := s.Reshape(s.Rows(queryKeyValue, b.grid.Pad), sequences, b.Longest, 3*b.heads, -1)
+	part := func(i int) *tensor.Tensor { return s.Transpose(s.Narrow(padded, 2, i*b.heads, b.heads), 1, 2) }
+	attended := s.Attention(part(0), part(1), part(2), b.mask)
+	return s.Rows(s.Reshape(s.Transpose(attended, 1, 2), sequences*b.Longest, -1), b.grid.Pack)
+}
+
+// linear is x·weightᵀ + bias, plus x·down·up when it has an adapter.
+type linear struct {
+	weight, bias *tensor.Tensor
+	down, up     *tensor.Tensor
+}
+
+func (l *linear) forward(s *tensor.Scope, x *tensor.Tensor) *tensor.Tensor {
+	y := s.Linear(x, l.weight, l.bias)
+	if l.down == nil {
+		return y
+	}
+	return s.AddMatMul(y, s.MatMul(x, s.Working(l.down)), s.Working(l.up))
+}
+
+func (l *linear) merge(s *tensor.Scope) {
+	if l.down == nil {
+		return
+	}
+	s.Briefly(func(s *tensor.Scope) {
+		s.Assign(l.weight, s.AddMatMul(s.Exact(l.weight), s.Transpose(l.up, 0, 1), s.Transpose(l.down, 0, 1)))
+	})
+	l.down, l.up = nil, nil
+}
+
+type norm struct {
+	scale, shift *tensor.Tensor
+	epsilon      float64
+}
+
+func (n norm) forward(s *tensor.Scope, x *tensor.Tensor) *tensor.Tensor {
+	return s.LayerNorm(x, n.scale, n.shift, n.epsilon)
+}

@@ -1,0 +1,122 @@
+package encoder
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+
+	"spanstream/model/safetensors"
+	"spanstream/model/tensor"
+)
+
+// Tuning says what of the encoder learns. The zero value freezes it.
+type Tuning struct {
+	AdapterRank int  // above 0, each linear layer gets an adapter of this rank
+	Full        bool // every pretrained weight learns
+	Dropout     float64
+	// Trained receives the weights that learn, named "encoder.…".
+	Trained *tensor.Weights
+	Random  *rand.Rand
+}
+
+// Load reads config.json and model.safetensors from dir onto the scope's device.
+func Load(s *tensor.Scope, dir string, tuning Tuning) (_ *Encoder, err error) {
+	c, err := readConfig(dir)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, "model.safetensors")
+	file, closeFile, err := safetensors.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, closeFile()) }()
+
+	e := &Encoder{config: c, dropout: tuning.Dropout}
+	l := loader{Tuning: tuning, scope: s, encoder: e, stored: plainNames(file.Tensors, c.ModelType)}
+	e.pieces = l.weight("pieces", []int{c.Vocabulary, c.Width}, "embeddings.word_embeddings.weight")
+	e.positions = l.weight("positions", []int{c.Positions, c.Width}, "embeddings.position_embeddings.weight")
+	e.segments = l.weight("segments", []int{c.Segments, c.Width}, "embeddings.token_type_embeddings.weight")
+	e.norm = l.norm("norm", "embeddings.LayerNorm")
+	for i := 0; i < c.Layers && l.err == nil; i++ {
+		name, source := fmt.Sprintf("%d.", i), fmt.Sprintf("encoder.layer.%d.", i)
+		self := source + "attention.self."
+		e.layers = append(e.layers, &layer{
+			queryKeyValue: l.linear(name+"query_key_value", c.Width, c.Width, self+"query", self+"key", self+"value"),
+			attended:      l.linear(name+"attended", c.Width, c.Width, source+"attention.output.dense"),
+			attentionNorm: l.norm(name+"attention_norm", source+"attention.output.LayerNorm"),
+			expand:        l.linear(name+"expand", c.Width, c.InnerWidth, source+"intermediate.dense"),
+			contract:      l.linear(name+"contract", c.InnerWidth, c.Width, source+"output.dense"),
+			outputNorm:    l.norm(name+"output_norm", source+"output.LayerNorm"),
+		})
+	}
+	if l.err != nil {
+		e.Free()
+		return nil, fmt.Errorf("%s: %w", path, l.err)
+	}
+	return e, nil
+}
+
+// plainNames undoes the naming of checkpoints that were saved with a task head or by TensorFlow.
+func plainNames(stored map[string]safetensors.Tensor, modelType string) map[string]safetensors.Tensor {
+	renamer := strings.NewReplacer("LayerNorm.gamma", "LayerNorm.weight", "LayerNorm.beta", "LayerNorm.bias")
+	plain := make(map[string]safetensors.Tensor, len(stored))
+	for name, t := range stored {
+		plain[renamer.Replace(strings.TrimPrefix(name, modelType+"."))] = t
+	}
+	return plain
+}
+
+// loader keeps its first error and then loads nothing more.
+type loader struct {
+	Tuning
+	scope   *tensor.Scope
+	encoder *Encoder
+	stored  map[string]safetensors.Tensor
+	err     error
+}
+
+// weight stacks the stored sources, each of the given shape, into one weight.
+func (l *loader) weight(name string, shape []int, sources ...string) *tensor.Tensor {
+	var kept *tensor.Tensor
+	l.scope.Briefly(func(s *tensor.Scope) {
+		parts := make([]*tensor.Tensor, len(sources))
+		for i := 0; i < len(sources) && l.err == nil; i++ {
+			parts[i], l.err = s.Load(l.stored, sources[i], shape...)
+		}
+		switch {
+		case l.err != nil:
+		case l.Full:
+			kept = l.Trained.Trainable(s, "encoder."+name, s.Concat(0, parts...))
+		default:
+			kept = l.encoder.frozen.Keep(s, name, s.Working(s.Concat(0, parts...)))
+		}
+	})
+	return kept
+}
+
+func (l *loader) linear(name string, in, out int, sources ...string) linear {
+	var weights, biases []string
+	for _, source := range sources {
+		weights, biases = append(weights, source+".weight"), append(biases, source+".bias")
+	}
+	layer := linear{weight: l.weight(name+".weight", []int{out, in}, weights...), bias: l.weight(name+".bias", []int{out}, biases...)}
+	if s := l.scope; l.AdapterRank > 0 && l.err == nil {
+		// up starts at zero, so a new adapter changes nothing.
+		layer.down = l.Trained.Trainable(s, "encoder."+name+".down", s.Uniform(l.Random, 1/math.Sqrt(float64(in)), in, l.AdapterRank))
+		layer.up = l.Trained.Trainable(s, "encoder."+name+".up", s.Zeros(tensor.Float32, l.AdapterRank, out*len(sources)))
+	}
+	return layer
+}
+
+func (l *loader) norm(name, source string) norm {
+	c := l.encoder.config
+	return norm{
+		scale:   l.weight(name+".scale", []int{c.Width}, source+".weight"),
+		shift:   l.weight(name+".shift", []int{c.Width}, source+".bias"),
+		epsilon: c.Epsilon,
+	}
+}

@@ -1,0 +1,69 @@
+// Package resident puts bundles on the device and keeps them there, on the one
+// thread that serves them all. It is where a manifest's network is chosen.
+package resident
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"spanstream/model"
+	"spanstream/model/bundle"
+	"spanstream/model/dadp"
+	"spanstream/model/hub"
+	"spanstream/model/tensor"
+)
+
+// Models are the models in service, by domain.
+type Models struct {
+	model.Registry
+	thread *tensor.Thread
+}
+
+// Start opens the device. device and precision are as users write them; cores 0 means all.
+func Start(device, precision string, cores int) (*Models, error) {
+	options, err := tensor.ParseOptions(device, precision, cores)
+	if err != nil {
+		return nil, err
+	}
+	thread, err := tensor.NewThread(options)
+	if err != nil {
+		return nil, err
+	}
+	return &Models{thread: thread}, nil
+}
+
+// Placement says where and how the models compute, such as "cpu, fp32".
+func (m *Models) Placement() string {
+	return fmt.Sprintf("%s, %s", m.thread.Options().Device, m.thread.Options().Precision)
+}
+
+// Serve makes b the domain's model, fetching its encoder if need be. The model
+// that it replaces is freed once its last handle is released.
+func (m *Models) Serve(ctx context.Context, domain string, b *bundle.Bundle, progress io.Writer) error {
+	if b.Network != dadp.Name {
+		return fmt.Errorf("model %s is a %q network, which this spanstream doesn't have", b.Name, b.Network)
+	}
+	encoder, err := hub.FetchExact(ctx, b.Encoder.Name, b.Encoder.SHA256, progress)
+	if err != nil {
+		return fmt.Errorf("model %s needs its encoder: %w", b.Name, err)
+	}
+	var network *dadp.Network
+	err = m.thread.Do(ctx, func(s *tensor.Scope) (err error) {
+		if network, err = dadp.Open(s, b, encoder.Dir); err == nil {
+			network.MergeAdapters(s)
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("loading model %s for %s: %w", b.Name, domain, err)
+	}
+	m.Set(domain, dadp.Tagger{Network: network, Thread: m.thread, Name: b.Name, Version: b.Version, Threshold: b.Threshold}, network.Free)
+	return nil
+}
+
+// Close frees the models and the device.
+func (m *Models) Close() {
+	m.thread.Close()
+	m.Registry.Close()
+}

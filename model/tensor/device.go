@@ -1,0 +1,104 @@
+package tensor
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/sugarme/gotch/libtch"
+	"golang.org/x/sys/cpu"
+
+	"spanstream/model/tensor/internal/native"
+)
+
+// Device is where tensors live: CPU, or a CUDA card's number.
+type Device int32
+
+// CPU is the host's processor and memory.
+const CPU Device = -1
+
+func (d Device) String() string {
+	if d == CPU {
+		return "cpu"
+	}
+	return fmt.Sprintf("cuda:%d", int32(d))
+}
+
+var loadCUDA = sync.OnceValue(native.LoadCUDA)
+
+// ParseDevice turns "auto", "cpu", "cuda" or "cuda:N" into a device that exists.
+func ParseDevice(name string) (Device, error) {
+	switch name {
+	case "cpu":
+		return CPU, nil
+	case "auto":
+		if checkCard(0) != nil {
+			return CPU, nil
+		}
+		return 0, nil
+	case "cuda":
+		name = "cuda:0"
+	}
+	number, isCUDA := strings.CutPrefix(name, "cuda:")
+	card, err := strconv.ParseUint(number, 10, 31)
+	if !isCUDA || err != nil {
+		return CPU, fmt.Errorf("device %q is not auto, cpu, cuda or cuda:N", name)
+	}
+	if err := checkCard(int32(card)); err != nil {
+		return CPU, fmt.Errorf("device %s is not available: %w", name, err)
+	}
+	return Device(card), nil
+}
+
+func checkCard(card int32) error {
+	if err := loadCUDA(); err != nil {
+		return fmt.Errorf("%w; use --device cpu, or build with LIBTORCH_VARIANT=cuda129", err)
+	}
+	if cards := libtch.AtcCudaDeviceCount(); card >= cards {
+		return fmt.Errorf("libtorch sees %d CUDA cards; check the driver and CUDA_VISIBLE_DEVICES", max(cards, 0))
+	}
+	return nil
+}
+
+// DType is a tensor's element type, numbered as libtorch does.
+type DType int32
+
+// The element types in use.
+const (
+	Int64    DType = 4
+	Float16  DType = 5
+	Float32  DType = 6
+	Float64  DType = 7
+	BFloat16 DType = 15
+)
+
+var dtypes = map[DType]struct {
+	name, stored string // stored is the name in a safetensors file
+	bytes        int
+}{
+	Int64:    {"int64", "I64", 8},
+	Float16:  {"fp16", "F16", 2},
+	Float32:  {"fp32", "F32", 4},
+	Float64:  {"fp64", "F64", 8},
+	BFloat16: {"bf16", "BF16", 2},
+}
+
+func (t DType) String() string { return dtypes[t].name }
+
+// ParsePrecision turns "auto", "fp32" or "bf16" into the type to compute in.
+// auto is bf16 only on a CPU with instructions for it: emulated, it is slower than fp32.
+func ParsePrecision(name string, device Device) (DType, error) {
+	switch name {
+	case "auto":
+		if device == CPU && (cpu.X86.HasAVX512BF16 || cpu.X86.HasAMXBF16) {
+			return BFloat16, nil
+		}
+		return Float32, nil
+	case "fp32":
+		return Float32, nil
+	case "bf16":
+		return BFloat16, nil
+	}
+	return 0, fmt.Errorf("precision %q is not supported; use auto, fp32 or bf16", name)
+}

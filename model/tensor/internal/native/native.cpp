@@ -1,0 +1,102 @@
+#include "native.h"
+
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <ATen/ops/_fused_adamw.h>
+#include <ATen/ops/full.h>
+#include <ATen/ops/gelu.h>
+#include <ATen/ops/linalg_vector_norm.h>
+#include <ATen/ops/stack.h>
+#include <c10/core/GradMode.h>
+
+#include <cstring>
+#include <dlfcn.h>
+#include <malloc.h>
+#include <string>
+#include <unistd.h>
+#include <vector>
+
+namespace {
+
+at::Tensor &tensor(void *handle) { return *static_cast<at::Tensor *>(handle); }
+
+template <typename Body> char *guarded(Body body) {
+  try {
+    body();
+    return nullptr;
+  } catch (const std::exception &error) {
+    return strdup(error.what());
+  }
+}
+
+} // namespace
+
+// By default glibc returns every large block to the kernel, and each batch then
+// pays for its activations in page faults.
+void spanstream_tune_allocator(void) {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
+}
+
+// The linker drops libtorch_cuda, as no symbol of it is used. Loading it from
+// beside libtorch_cpu registers the CUDA kernels, so one binary serves both builds.
+char *spanstream_load_cuda(void) {
+  Dl_info cpu_library;
+  if (dladdr(reinterpret_cast<void *>(&at::get_num_threads), &cpu_library) == 0) {
+    return strdup("libtorch's folder is unknown");
+  }
+  std::string folder(cpu_library.dli_fname);
+  folder.erase(folder.find_last_of('/') + 1);
+  const std::string path = folder + "libtorch_cuda.so";
+  if (access(path.c_str(), F_OK) != 0) {
+    return strdup(("the libtorch in " + folder + " is a CPU build").c_str());
+  }
+  return dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL) != nullptr ? nullptr : strdup(dlerror());
+}
+
+char *spanstream_set_threads(int count) {
+  return guarded([&] {
+    // A thread's first parallel op would otherwise take the count set last by any thread.
+    at::internal::lazy_init_num_threads();
+    at::set_num_threads(count);
+  });
+}
+
+char *spanstream_seed(uint64_t seed) {
+  return guarded([&] { at::manual_seed(seed); });
+}
+
+// gotch's wrapper leaks the name of the approximation on every call.
+char *spanstream_gelu(void **out, void *input) {
+  return guarded([&] { *out = new at::Tensor(at::gelu(tensor(input))); });
+}
+
+char *spanstream_gradient_norm(double *norm, void **weights, int count) {
+  return guarded([&] {
+    std::vector<at::Tensor> norms;
+    for (int i = 0; i < count; i++) {
+      if (const auto &gradient = tensor(weights[i]).grad(); gradient.defined()) {
+        norms.push_back(at::linalg_vector_norm(gradient));
+      }
+    }
+    *norm = norms.empty() ? 0 : at::linalg_vector_norm(at::stack(norms)).item<double>();
+  });
+}
+
+char *spanstream_adamw(void *weight, void *mean, void *variance, double rate, double decay, double gradient_scale,
+                       int64_t step) {
+  return guarded([&] {
+    c10::NoGradGuard no_grad;
+    at::Tensor gradient = std::move(tensor(weight).mutable_grad());
+    tensor(weight).mutable_grad().reset();
+    if (!gradient.defined() || rate == 0) {
+      return;
+    }
+    gradient = gradient.contiguous().mul_(gradient_scale);
+    const at::Tensor steps = at::full({}, step, gradient.options().dtype(at::kFloat));
+    at::_fused_adamw_({tensor(weight)}, {gradient}, {tensor(mean)}, {tensor(variance)}, {}, {steps}, rate,
+                      /*beta1=*/0.9, /*beta2=*/0.99, decay, /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);
+  });
+}

@@ -1,0 +1,62 @@
+// Package native supplies the few libtorch calls that gotch lacks or gets
+// wrong. It is apart from package tensor so that editing Go recompiles no C++.
+package native
+
+// #cgo CXXFLAGS: -std=c++17
+// #cgo LDFLAGS: -lstdc++ -ltorch_cpu -lc10 -ldl
+// #include <stdlib.h>
+// #include "native.h"
+import "C"
+
+import (
+	"errors"
+	"strings"
+	"unsafe"
+
+	"github.com/sugarme/gotch/libtch"
+)
+
+// LastError returns and clears the error of this thread's last gotch call.
+func LastError() error {
+	return takeError((*C.char)(unsafe.Pointer(libtch.GetAndResetLastErr())))
+}
+
+func takeError(message *C.char) error {
+	if message == nil {
+		return nil
+	}
+	defer C.free(unsafe.Pointer(message))
+	cause, _, _ := strings.Cut(C.GoString(message), "\nException raised from")
+	return errors.New(strings.TrimSpace(cause))
+}
+
+// TuneAllocator has the C allocator keep freed blocks for the next batch.
+func TuneAllocator() { C.spanstream_tune_allocator() }
+
+// LoadCUDA loads libtorch's CUDA half, or says why it can't.
+func LoadCUDA() error { return takeError(C.spanstream_load_cuda()) }
+
+// SetThreads sets how many cores the calling thread's operations use.
+func SetThreads(count int) error { return takeError(C.spanstream_set_threads(C.int(count))) }
+
+// Seed seeds libtorch's generators on every device.
+func Seed(seed uint64) error { return takeError(C.spanstream_seed(C.uint64_t(seed))) }
+
+// GELU writes the exact GELU of input to out.
+func GELU(out *libtch.Ctensor, input libtch.Ctensor) error {
+	return takeError(C.spanstream_gelu((*unsafe.Pointer)(unsafe.Pointer(out)), unsafe.Pointer(input)))
+}
+
+// GradientNorm returns the Euclidean norm of all the weights' gradients together.
+func GradientNorm(weights []libtch.Ctensor) (float64, error) {
+	var norm C.double
+	err := takeError(C.spanstream_gradient_norm(&norm, (*unsafe.Pointer)(unsafe.Pointer(unsafe.SliceData(weights))), C.int(len(weights))))
+	return float64(norm), err
+}
+
+// AdamW updates weight and its two moments in one pass and drops its gradient.
+// Without a gradient, or at a rate of 0, they stay as they are.
+func AdamW(weight, mean, variance libtch.Ctensor, rate, decay, gradientScale float64, step int) error {
+	return takeError(C.spanstream_adamw(unsafe.Pointer(weight), unsafe.Pointer(mean), unsafe.Pointer(variance),
+		C.double(rate), C.double(decay), C.double(gradientScale), C.int64_t(step)))
+}

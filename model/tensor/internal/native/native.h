@@ -1,0 +1,23 @@
+#pragma once
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Tensors are at::Tensor pointers, as in gotch. A char * result is an error
+// message for the caller to free, or null.
+
+void spanstream_tune_allocator(void);
+char *spanstream_load_cuda(void);
+char *spanstream_set_threads(int count);
+char *spanstream_seed(uint64_t seed);
+char *spanstream_gelu(void **out, void *input);
+char *spanstream_gradient_norm(double *norm, void **weights, int count);
+char *spanstream_adamw(void *weight, void *mean, void *variance, double rate, double decay, double gradient_scale,
+                       int64_t step);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,98 @@
+package tensor
+
+import (
+	"math"
+
+	"github.com/sugarme/gotch/libtch"
+
+	"spanstream/model/tensor/internal/native"
+)
+
+// The operations in this file bring their weights to the working precision, so
+// that trainable weights can stay fp32 while the arithmetic is bf16.
+
+// Linear returns x·weightᵀ + bias. bias may be nil.
+func (s *Scope) Linear(x, weight, bias *Tensor) *Tensor {
+	weight, bias = s.Working(weight), s.Working(bias)
+	libtch.AtgLinear(&s.out[0], x.c(), weight.c(), bias.c())
+	return s.result()
+}
+
+// LayerNorm normalises each row, then scales and shifts it.
+func (s *Scope) LayerNorm(x, scale, shift *Tensor, epsilon float64) *Tensor {
+	scale, shift = s.Working(scale), s.Working(shift)
+	libtch.AtgLayerNorm(&s.out[0], x.c(), scale.sizes(), 1, scale.c(), shift.c(), epsilon, 1)
+	return s.result()
+}
+
+// GELU is the exact Gaussian error linear unit.
+func (s *Scope) GELU(x *Tensor) *Tensor {
+	must(native.GELU(&s.out[0], x.c()))
+	return s.result()
+}
+
+// Attention is scaled dot-product attention over [sequence, head, position,
+// feature] tensors. mask is added to the scores.
+func (s *Scope) Attention(query, key, value, mask *Tensor) *Tensor {
+	const defaultScale = 1
+	libtch.AtgScaledDotProductAttention(&s.out[0], query.c(), key.c(), value.c(), mask.c(), 0, 0, 0, defaultScale)
+	return s.result()
+}
+
+// LSTM runs one forward LSTM layer from a zero state over [position, sequence,
+// feature]. The weights hold the input, forget, cell and output gates, in that order.
+func (s *Scope) LSTM(x, inputWeight, stateWeight, bias *Tensor) *Tensor {
+	zero := s.Zeros(s.Precision, 1, x.Size(1), stateWeight.Size(1))
+	state := handles([]*Tensor{zero, zero})
+	weights := handles([]*Tensor{s.Working(inputWeight), s.Working(stateWeight), s.Working(bias), s.Zeros(s.Precision, bias.Size(0))})
+	var training int32
+	if s.noise != nil {
+		training = 1
+	}
+	libtch.AtgLstm(&s.out[0], x.c(), state, len(state), weights, len(weights), 1, 1, 0, training, 0, 0)
+	states := s.result()
+	s.own(s.out[1])
+	s.own(s.out[2])
+	return states
+}
+
+// Dropout zeroes a share of the matrix x and scales up the rest, inside Backward only.
+func (s *Scope) Dropout(x *Tensor, rate float64) *Tensor {
+	if s.noise == nil || rate == 0 {
+		return x
+	}
+	if s.Device != CPU {
+		libtch.AtgDropout(&s.out[0], x.c(), rate, 1)
+		return s.result()
+	}
+	// libtorch's CPU generator is several times slower, and shared by all threads.
+	mask := make([]float32, x.Size(0)*x.Size(1))
+	cutoff, kept := uint16(rate*math.MaxUint16), float32(1/(1-rate))
+	var bits uint64
+	for i := range mask {
+		if i%4 == 0 {
+			bits = s.noise.Uint64()
+		}
+		if uint16(bits) >= cutoff {
+			mask[i] = kept
+		}
+		bits >>= 16
+	}
+	return s.Mul(x, s.Cast(s.FromFloats(mask, x.Size(0), x.Size(1)), x.DType()))
+}
+
+// Softmax turns each row of scores into probabilities.
+func (s *Scope) Softmax(scores *Tensor) *Tensor {
+	libtch.AtgSoftmax(&s.out[0], scores.c(), -1, int32(s.exact()))
+	return s.result()
+}
+
+// CrossEntropy sums −weight[class]·log softmax(row)[class] over the rows of
+// scores. targets holds each row's class, or its probability for every class.
+// classWeights may be nil.
+func (s *Scope) CrossEntropy(scores, targets, classWeights *Tensor) *Tensor {
+	const sum, noIgnoredClass = 2, -100
+	scores, classWeights = s.Exact(scores), s.Exact(classWeights)
+	libtch.AtgCrossEntropyLoss(&s.out[0], scores.c(), targets.c(), classWeights.c(), sum, noIgnoredClass, 0)
+	return s.result()
+}

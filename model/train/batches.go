@@ -1,0 +1,89 @@
+package train
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"spanstream/model"
+	"spanstream/model/align"
+	"spanstream/model/corpus"
+)
+
+// cut turns examples into labelled passages.
+func cut(prepare func(string) *model.Document, examples []corpus.Example) []align.Passage {
+	var passages []align.Passage
+	for _, example := range examples {
+		passages = append(passages, align.Passages(prepare(example.Text), example)...)
+	}
+	return passages
+}
+
+// byLength sorts items by their length in pieces and groups them into batches of about budget.
+func byLength[T any](items []T, pieces func(T) int, budget int) [][]T {
+	items = slices.Clone(items)
+	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(pieces(a), pieces(b)) })
+	var batches [][]T
+	for len(items) > 0 {
+		size := 0
+		for total := 0; size < len(items) && total < budget; size++ {
+			total += pieces(items[size])
+		}
+		batches, items = append(batches, items[:size]), items[size:]
+	}
+	return batches
+}
+
+func pieces(passage align.Passage) int { return len(passage.Pieces()) }
+
+// shuffledBatches groups passages of like length, differently each time, in random order.
+func shuffledBatches(passages []align.Passage, budget int, random *rand.Rand) [][]align.Passage {
+	// Sorting pools of a few dozen batches keeps padding low without fixing who meets whom.
+	const poolPassages = 512
+	passages = slices.Clone(passages)
+	shuffle(passages, random)
+	var batches [][]align.Passage
+	for pool := range slices.Chunk(passages, poolPassages) {
+		batches = append(batches, byLength(pool, pieces, budget)...)
+	}
+	shuffle(batches, random)
+	return batches
+}
+
+func shuffle[T any](items []T, random *rand.Rand) {
+	random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+}
+
+// draw takes random passages of any length, about budget pieces in all. MMD
+// needs a fair sample of a domain, which passages of one length are not.
+func draw(passages []align.Passage, budget int, random *rand.Rand) []align.Passage {
+	var batch []align.Passage
+	for total := 0; total < budget && len(passages) > 0; {
+		passage := passages[random.IntN(len(passages))]
+		batch, total = append(batch, passage), total+pieces(passage)
+	}
+	return batch
+}
+
+// recase puts a share of the examples in lower case, or less often in upper
+// case. Only ASCII changes, so offsets hold.
+func recase(examples []corpus.Example, share float64, random *rand.Rand) []corpus.Example {
+	examples = slices.Clone(examples)
+	for i := range examples {
+		if random.Float64() >= share {
+			continue
+		}
+		from, to := byte('A'), byte('a')
+		if random.IntN(3) == 0 {
+			from, to = to, from
+		}
+		text := []byte(examples[i].Text)
+		for at, letter := range text {
+			if letter-from < 26 {
+				text[at] = letter - from + to
+			}
+		}
+		examples[i].Text = string(text)
+	}
+	return examples
+}
