@@ -85,7 +85,10 @@ func (m *lineMeter) stop(finished bool) {
 }
 
 func formatSize(bytes int64) string {
-	if bytes < 1e6 {
+	switch {
+	case bytes < 1e3:
+		return fmt.Sprintf("%d B", bytes)
+	case bytes < 1e6:
 		return fmt.Sprintf("%.1f kB", float64(bytes)/1e3)
 	}
 	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)

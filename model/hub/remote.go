@@ -72,10 +72,17 @@ func (r remote) list(ctx context.Context, checksum string) ([]remoteFile, error)
 	if checksum != "" && isSHA256(weights.hash) && weights.hash != checksum {
 		return nil, mismatchError("on the hub", weights.hash, checksum)
 	}
-	for _, form := range tokenizerForms {
-		tokenizer, err := r.lookUpAll(ctx, config.commit, form)
-		if !isAbsent(err) {
-			return append(tokenizer, config, weights), err
+	tokenizer, err := r.listTokenizer(ctx, config.commit)
+	return append(tokenizer, config, weights), err
+}
+
+func (r remote) listTokenizer(ctx context.Context, commit string) ([]remoteFile, error) {
+	// Nothing here needs tokenizer_config.json beside tokenizer.json, but without
+	// it transformers would lower-case a cased BERT that it found in this cache.
+	fullest := []string{"tokenizer.json", "tokenizer_config.json"}
+	for _, form := range append([][]string{fullest}, tokenizerForms...) {
+		if files, err := r.lookUpAll(ctx, commit, form); !isAbsent(err) {
+			return files, err
 		}
 	}
 	return nil, fmt.Errorf("it has no tokenizer that can be read: it needs %s", tokenizerFormsText)

@@ -64,7 +64,7 @@ func readToken(home string) string {
 	}
 	// Most users have never logged in, and public encoders need no token.
 	saved, _ := os.ReadFile(cmp.Or(pathVariable("HF_TOKEN_PATH"), under(home, "token")))
-	return strings.TrimSpace(string(saved))
+	return strings.TrimSpace(strings.TrimPrefix(string(saved), "\ufeff"))
 }
 
 func pathVariable(name string) string {
