@@ -1,17 +1,14 @@
 package corpus
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
-// row is a line of a file that has a token a line and a blank line after each sentence.
-type row struct {
-	line  int
-	cells []string
+func resemblesColumns(line string) bool {
+	cells := strings.Fields(line)
+	return len(cells) > 1 && (isTag(cells[0]) || isTag(cells[len(cells)-1]))
 }
 
 // parseColumns reads entity tags. An example's text is its tokens joined by one space.
@@ -88,80 +85,6 @@ func join(words []string, gap string) (string, []Token) {
 		joined.WriteString(word)
 	}
 	return joined.String(), tokens
-}
-
-// splitSentences groups the rows, which must all have the same number of cells:
-// otherwise a token with a space in it would lose its second half unnoticed.
-func splitSentences(content text) ([][]row, error) {
-	var sentences [][]row
-	between := true
-	for number, line := range content.lines() {
-		if isBlank(line) || strings.HasPrefix(line, "-DOCSTART-") {
-			between = true
-			continue
-		}
-		cells := splitCells(line)
-		if between && isComment(line, cells) || len(sentences) == 0 && isHeading(cells) {
-			continue
-		}
-		if len(cells) < 2 {
-			return nil, atLine(number, errors.New("one column; expected a token and its tag with a tab or a space between them"))
-		}
-		if between {
-			sentences, between = append(sentences, nil), false
-		}
-		last := &sentences[len(sentences)-1]
-		*last = append(*last, row{line: number, cells: cells})
-	}
-	return sentences, checkWidths(sentences)
-}
-
-// checkWidths blames the rows that differ from most, which may include the first.
-func checkWidths(sentences [][]row) error {
-	rows := slices.Concat(sentences...)
-	usual, counts := 0, map[int]int{}
-	for _, row := range rows {
-		width := len(row.cells)
-		if counts[width]++; counts[width] > counts[usual] {
-			usual = width
-		}
-	}
-	for _, row := range rows {
-		if len(row.cells) != usual {
-			return atLine(row.line, fmt.Errorf("%d columns where other lines have %d", len(row.cells), usual))
-		}
-	}
-	return nil
-}
-
-// splitCells cuts at tabs if there is one, and then leaves the token untrimmed:
-// tweet corpora have tokens that are empty or hold spaces.
-func splitCells(line string) []string {
-	if !strings.Contains(line, "\t") {
-		return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' })
-	}
-	cells := strings.Split(line, "\t")
-	if len(cells) == 2 {
-		return cells
-	}
-	// Further tabs may only align the columns.
-	return append(cells[:1], slices.DeleteFunc(cells[1:], isBlank)...)
-}
-
-// isComment tells "# id = 7" from the token "#" and from hashtags.
-func isComment(line string, cells []string) bool {
-	return strings.HasPrefix(line, "#") && (len(cells) == 1 && strings.Trim(line, "# ") == "" ||
-		strings.HasPrefix(line, "# ") && !isTag(strings.TrimSpace(cells[len(cells)-1])))
-}
-
-// isHeading recognises the row of column names that spreadsheets and data frames write.
-func isHeading(cells []string) bool {
-	has := func(names ...string) bool {
-		return slices.ContainsFunc(cells, func(cell string) bool {
-			return slices.Contains(names, strings.TrimSuffix(strings.ToLower(strings.TrimSpace(cell)), "s"))
-		})
-	}
-	return has("token", "word", "text") && has("tag", "label", "ner", "ner_tag")
 }
 
 // findColumns takes a vote of the whole file, since "O" and "E-mail" are also tokens.

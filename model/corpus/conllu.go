@@ -21,7 +21,7 @@ const (
 
 func resemblesCoNLLU(line string) bool {
 	cells := strings.Fields(line)
-	return len(cells) > headColumn && isNumber(cells[idColumn][:1]) && !isTag(cells[len(cells)-1])
+	return len(cells) > headColumn && isNumber(cells[idColumn][:1]) && !resemblesColumns(line)
 }
 
 // parseCoNLLU reads a treebank. The text is rebuilt from the words, not taken

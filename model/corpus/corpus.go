@@ -59,14 +59,13 @@ var (
 	jsonArrayStart  = regexp.MustCompile(`^\s*\[\s*([{\[\]]|$)`)
 )
 
-// parseAny chooses a parser by the first line that is neither blank nor a
-// comment. That line need only resemble the format, so that a fault in it is
-// explained in the format's own terms.
+// parseAny chooses a parser by the first line that resembles a format. It need
+// be neither the file's first nor faultless, so that what is wrong is explained
+// in the format's own terms.
 func parseAny(content text) ([]Example, error) {
 	for number, line := range content.lines() {
 		switch {
 		case isBlank(line), strings.HasPrefix(line, "#"):
-			continue
 		case jsonObjectStart.MatchString(line):
 			return parseJSONLines(content)
 		case jsonArrayStart.MatchString(line):
@@ -75,8 +74,9 @@ func parseAny(content text) ([]Example, error) {
 			return parsePubTator(content)
 		case resemblesCoNLLU(line):
 			return parseCoNLLU(content)
+		case resemblesColumns(line):
+			return parseColumns(content)
 		}
-		break
 	}
 	return parseColumns(content)
 }

@@ -21,58 +21,54 @@ var (
 //
 // where offsets count code points of the title, a space and the abstract.
 func parsePubTator(content text) ([]Example, error) {
-	var reader pubTatorReader
+	var documents []*pubTatorDocument
+	current := &pubTatorDocument{}
 	for number, line := range content.lines() {
-		if isBlank(line) || strings.HasPrefix(line, "#") {
-			continue
+		var err error
+		switch match := pubTatorText.FindStringSubmatch(line); {
+		case isBlank(line), strings.HasPrefix(line, "#"):
+		case match == nil:
+			err = current.annotate(number, strings.Split(strings.TrimSpace(line), "\t"))
+		case match[2] == "t":
+			current = &pubTatorDocument{id: match[1], passages: []string{line[len(match[0]):]}}
+			documents = append(documents, current)
+		case match[1] == current.id && len(current.passages) == 1:
+			current.passages = append(current.passages, line[len(match[0]):])
+		default:
+			err = fmt.Errorf("the abstract of document %.60s does not follow its title", match[1])
 		}
-		if err := reader.add(line); err != nil {
+		if err != nil {
 			return nil, atLine(number, err)
 		}
 	}
-	reader.finish()
-	return reader.examples, nil
-}
-
-type pubTatorReader struct {
-	examples  []Example
-	id        string
-	document  *standoff // nil before the first title
-	onlyTitle bool
-}
-
-func (r *pubTatorReader) finish() {
-	if r.document != nil {
-		r.examples = append(r.examples, r.document.example())
+	examples := make([]Example, len(documents))
+	for i, document := range documents {
+		var err error
+		if examples[i], err = document.example(); err != nil {
+			return nil, err
+		}
 	}
+	return examples, nil
 }
 
-func (r *pubTatorReader) add(line string) error {
-	match := pubTatorText.FindStringSubmatch(line)
-	if match == nil {
-		return r.annotate(strings.Split(strings.TrimSpace(line), "\t"))
-	}
-	id, part, passage := match[1], match[2], line[len(match[0]):]
-	switch {
-	case part == "t":
-		r.finish()
-		r.id, r.document, r.onlyTitle = id, newStandoff(passage), true
-	case id == r.id && r.onlyTitle:
-		r.document, r.onlyTitle = newStandoff(r.document.text+" "+passage), false
-	default:
-		return fmt.Errorf("the abstract of document %.60s does not follow its title", id)
-	}
-	return nil
+type pubTatorDocument struct {
+	id       string
+	passages []string // the title, then the abstract if there is one
+	mentions []pubTatorMention
 }
 
-func (r *pubTatorReader) annotate(cells []string) error {
-	r.onlyTitle = false
+type pubTatorMention struct {
+	line, start, end int
+	text, kind       string
+}
+
+func (d *pubTatorDocument) annotate(line int, cells []string) error {
 	isRelation := (len(cells) == 4 || len(cells) == 5) && relationName.MatchString(cells[1])
 	switch {
 	case len(cells) < 5 && !isRelation:
 		return errors.New("expected id|t|title, id|a|abstract, or an id, start, end, mention and type separated by tabs")
-	case cells[0] != r.id:
-		return fmt.Errorf("an annotation of document %.60s inside document %.60s", cells[0], r.id)
+	case cells[0] != d.id:
+		return fmt.Errorf("an annotation of document %.60s does not follow that document's text", cells[0])
 	case isRelation:
 		return nil
 	}
@@ -81,5 +77,29 @@ func (r *pubTatorReader) annotate(cells []string) error {
 	if startErr != nil || endErr != nil {
 		return fmt.Errorf("offsets %.60q and %.60q are not both whole numbers", cells[1], cells[2])
 	}
-	return r.document.add(start, end, cells[4], cells[3])
+	d.mentions = append(d.mentions, pubTatorMention{line: line, start: start, end: end, text: cells[3], kind: cells[4]})
+	return nil
+}
+
+// example lets the mentions decide whether spaces at the end of a line are part
+// of the text or were left by an editor: after a title they shift every offset.
+func (d *pubTatorDocument) example() (Example, error) {
+	trimmed := make([]string, len(d.passages))
+	for i, passage := range d.passages {
+		trimmed[i] = strings.TrimRight(passage, " \t")
+	}
+	if example, err := d.over(trimmed); err == nil {
+		return example, nil
+	}
+	return d.over(d.passages)
+}
+
+func (d *pubTatorDocument) over(passages []string) (Example, error) {
+	document := newStandoff(strings.Join(passages, " "))
+	for _, mention := range d.mentions {
+		if err := document.add(mention.start, mention.end, mention.kind, mention.text); err != nil {
+			return Example{}, atLine(mention.line, err)
+		}
+	}
+	return document.example(), nil
 }
