@@ -26,4 +26,7 @@ type Finding struct {
 	// Candidates start at words that the window owns, and may clash. Resolve
 	// turns those of all a document's windows into its entities.
 	Candidates []Span
+	// Pooled is the mean of the passage's word vectors. That of a post's first
+	// passage stands for the post when drift is measured.
+	Pooled []float32
 }
