@@ -66,7 +66,7 @@ func TestWordsKeepClustersWholeAndLoseNothingVisible(t *testing.T) {
 				}
 			}
 			base, _ := utf8.DecodeRuneInString(cluster)
-			attachesToSpace := uniseg.GraphemeClusterCount(" "+cluster+" ") < 3
+			attachesToSpace := uniseg.GraphemeClusterCount(" "+strings.Map(fold, cluster)+" ") < 3
 			mayBeLeftOut := attachesToSpace || isInvisible(base) || unicode.IsControl(base) || strings.ContainsFunc(cluster, unicode.IsSpace)
 			if len(seen) > 1 || (seen[0] && !mayBeLeftOut) {
 				t.Fatalf("the cluster %+q at byte %d lies in the words %v", cluster, start, seen)

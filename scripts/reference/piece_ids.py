@@ -63,10 +63,10 @@ def normalize(word: str) -> str:
 
 def piece_ids(tokenizer: PreTrainedTokenizerBase, text: str) -> list[int]:
     """Return the ids of one word: at least one, and no more than the cap."""
-    ids = tokenizer.encode(text, add_special_tokens=False)
-    return ids[:MAX_WORD_PIECES] or tokenizer.encode(
-        str(tokenizer.unk_token), add_special_tokens=False
-    )
+    ids: list[int] = tokenizer.encode(text, add_special_tokens=False)
+    if not ids:
+        ids = tokenizer.encode(str(tokenizer.unk_token), add_special_tokens=False)
+    return ids[:MAX_WORD_PIECES]
 
 
 def main() -> None:
