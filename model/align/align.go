@@ -22,6 +22,8 @@ type Passage struct {
 type Entity struct {
 	First, Last int
 	Type        string
+	// Doubt is the probability that there is no entity here: 0 unless a model gave the label.
+	Doubt float32
 }
 
 // Arc is a dependency between two words.
@@ -40,7 +42,8 @@ func Passages(document *model.Document, example corpus.Example) []Passage {
 		passages[i].Passage = passage
 		for _, e := range entities {
 			if from <= e.First && e.Last < to {
-				passages[i].Entities = append(passages[i].Entities, Entity{e.First - from, e.Last - from, e.Type})
+				e.First, e.Last = e.First-from, e.Last-from
+				passages[i].Entities = append(passages[i].Entities, e)
 			}
 		}
 		for _, a := range arcs {
@@ -79,8 +82,12 @@ func entities(words []model.Word, spans []model.Span) []Entity {
 		for from < to && words[to-1].Kind == model.MarkerWord {
 			to--
 		}
+		entity := Entity{First: from, Last: to - 1, Type: span.Type}
+		if span.Score > 0 {
+			entity.Doubt = 1 - span.Score
+		}
 		if from < to {
-			found = append(found, Entity{from, to - 1, span.Type})
+			found = append(found, entity)
 		}
 	}
 	return found

@@ -29,7 +29,11 @@ func (n *Network) ParsingLoss(s *tensor.Scope, r Reading, labelled []align.Passa
 		}
 	}
 	pairs := arcPairs(r.Words)
-	return pairLoss(s, n.arcScores(s, r, pairs), pairs, gold, nil, r.Words.Total)
+	classes := make([]int64, len(pairs))
+	for i, p := range pairs {
+		classes[i] = gold[p]
+	}
+	return s.Scale(s.CrossEntropy(n.arcScores(s, r, pairs), s.FromInts(classes)), 1/float64(r.Words.Total))
 }
 
 // Heads returns the best-scoring head of each word of each passage: the word

@@ -5,36 +5,41 @@ import "spanstream/model/tensor"
 // kernelWidths are the five Gaussians' widths, in units of the mean squared distance.
 var kernelWidths = []float32{0.25, 0.5, 1, 2, 4}
 
-// maxMMDVectors caps each side of an MMD, whose cost is quadratic.
-const maxMMDVectors = 256
+// trainingVectors caps each side of an MMD in training, since its cost is quadratic.
+const trainingVectors = 256
 
 // AdaptationLoss is eq. 8: the squared MMD between two batches' DP-start
 // vectors, plus that between their DP-end vectors.
 func AdaptationLoss(s *tensor.Scope, source, target Reading) *tensor.Tensor {
+	return Discrepancy(s, source, target, trainingVectors)
+}
+
+// Discrepancy is eq. 8 on at most the given number of vectors from each side.
+func Discrepancy(s *tensor.Scope, source, target Reading, vectors int) *tensor.Tensor {
 	return s.Add(
-		SquaredMMD(s, thin(s, source.DPStart), thin(s, target.DPStart)),
-		SquaredMMD(s, thin(s, source.DPEnd), thin(s, target.DPEnd)),
+		squaredMMD(s, thin(s, source.DPStart, vectors), thin(s, target.DPStart, vectors)),
+		squaredMMD(s, thin(s, source.DPEnd, vectors), thin(s, target.DPEnd, vectors)),
 	)
 }
 
-// thin keeps at most maxMMDVectors rows, evenly spread.
-func thin(s *tensor.Scope, vectors *tensor.Tensor) *tensor.Tensor {
+// thin keeps at most limit rows, evenly spread.
+func thin(s *tensor.Scope, vectors *tensor.Tensor, limit int) *tensor.Tensor {
 	count := vectors.Size(0)
-	if count <= maxMMDVectors {
+	if count <= limit {
 		return vectors
 	}
-	rows := make([]int64, maxMMDVectors)
+	rows := make([]int64, limit)
 	for i := range rows {
-		rows[i] = int64(i * count / maxMMDVectors)
+		rows[i] = int64(i * count / limit)
 	}
 	return s.Rows(vectors, s.FromInts(rows))
 }
 
-// SquaredMMD is eq. 2 between the rows of x and y, for a sum of Gaussian kernels.
+// squaredMMD is eq. 2 between the rows of x and y, for a sum of Gaussian kernels.
 //
 // Gradients flow through the bandwidth too. That makes the loss blind to scale,
 // so a network can't lower it by shrinking its vectors.
-func SquaredMMD(s *tensor.Scope, x, y *tensor.Tensor) *tensor.Tensor {
+func squaredMMD(s *tensor.Scope, x, y *tensor.Tensor) *tensor.Tensor {
 	m, n := x.Size(0), y.Size(0)
 	// Eq. 2's three sums are the one quadratic form wᵀKw.
 	signs := make([]float32, m+n)

@@ -38,6 +38,7 @@ type Network struct {
 
 	tokenizer        *tokenize.Tokenizer
 	encoder          *encoder.Encoder
+	memory           Memory
 	shapes           *tensor.Tensor
 	lstm             []biLSTM
 	dpStart, dpEnd   mlp
@@ -89,9 +90,6 @@ func (n *Network) Prepare(text string) *model.Document {
 	return n.tokenizer.Document(text, n.WindowPieces)
 }
 
-// MergeAdapters makes serving cheaper and ends the encoder's training.
-func (n *Network) MergeAdapters(s *tensor.Scope) { n.encoder.MergeAdapters(s) }
-
 // Free releases the network's weights.
 func (n *Network) Free() {
 	n.Weights.Free()
@@ -103,17 +101,13 @@ func (n *Network) Free() {
 type Reading struct {
 	Passages       []model.Passage
 	Words          tensor.Ragged
+	Embedded       *tensor.Tensor // w of eq. 3
 	States         *tensor.Tensor // h of eq. 4
 	DPStart, DPEnd *tensor.Tensor // s and e of eq. 5
 }
 
-// Read runs the layers that both tasks need over one or more passages.
-func (n *Network) Read(s *tensor.Scope, passages []model.Passage) Reading {
-	return n.ReadEmbedded(s, passages, n.Embed(s, passages))
-}
-
-// Embed returns the encoder's vector for each word: the mean of its pieces'.
-func (n *Network) Embed(s *tensor.Scope, passages []model.Passage) *tensor.Tensor {
+// embed returns the encoder's vector for each word: the mean of its pieces'.
+func (n *Network) embed(s *tensor.Scope, passages []model.Passage) *tensor.Tensor {
 	begin, end := n.tokenizer.Specials()
 	var ids []int64
 	var wordRows [][2]int
@@ -135,8 +129,14 @@ func (n *Network) Embed(s *tensor.Scope, passages []model.Passage) *tensor.Tenso
 	})
 }
 
-// ReadEmbedded is Read from Embed's result.
-func (n *Network) ReadEmbedded(s *tensor.Scope, passages []model.Passage, x *tensor.Tensor) Reading {
+// Read runs the layers that both tasks need over one or more passages.
+func (n *Network) Read(s *tensor.Scope, passages []model.Passage) Reading {
+	var embedded *tensor.Tensor
+	if n.memory != nil {
+		embedded = n.recall(s, passages)
+	} else {
+		embedded = n.embed(s, passages)
+	}
 	var shapes []int64
 	lengths := make([]int, len(passages))
 	for i, passage := range passages {
@@ -146,14 +146,17 @@ func (n *Network) ReadEmbedded(s *tensor.Scope, passages []model.Passage, x *ten
 		}
 	}
 	words := tensor.NewRagged(lengths)
-	x = s.Dropout(x, n.Dropout.Head)
+	x := s.Dropout(embedded, n.Dropout.Head)
 	if n.shapes != nil {
 		x = s.Concat(1, x, s.Working(s.Rows(n.shapes, s.FromInts(shapes))))
 	}
 	for _, layer := range n.lstm {
 		x = s.Dropout(layer.forward(s, x, words), n.Dropout.Head)
 	}
-	return Reading{Passages: passages, Words: words, States: x, DPStart: n.dpStart.forward(s, x), DPEnd: n.dpEnd.forward(s, x)}
+	return Reading{
+		Passages: passages, Words: words, Embedded: embedded, States: x,
+		DPStart: n.dpStart.forward(s, x), DPEnd: n.dpEnd.forward(s, x),
+	}
 }
 
 // arcScores is eq. 5: a row of relation scores for each pair of head and dependent.

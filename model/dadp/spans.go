@@ -35,19 +35,27 @@ func (n *Network) spanPairs(passages []model.Passage) []pair {
 // with the batch. r is the reading of labelled. A span that is an entity weighs
 // entityWeight times one that isn't.
 func (n *Network) TaggingLoss(s *tensor.Scope, r Reading, labelled []align.Passage, entityWeight float64) *tensor.Tensor {
-	gold := map[pair]int64{}
+	gold := map[pair]align.Entity{}
 	for p, passage := range labelled {
 		for _, entity := range passage.Entities {
-			gold[pair{p, entity.First, entity.Last}] = int64(1 + slices.Index(n.Types, entity.Type))
+			gold[pair{p, entity.First, entity.Last}] = entity
 		}
 	}
 	// Corpora disagree on whether a handle is an entity, so an untagged one teaches nothing.
 	pairs := slices.DeleteFunc(n.spanPairs(r.Passages), func(p pair) bool {
-		return gold[p] == 0 && wholeHandle(r.Passages[p.passage].Words(), p)
+		return wholeHandle(r.Passages[p.passage].Words(), p) && gold[p].Type == ""
 	})
-	weights := slices.Repeat([]float32{float32(entityWeight)}, 1+len(n.Types))
-	weights[0] = 1
-	return pairLoss(s, n.spanScores(s, r, pairs), pairs, gold, s.FromFloats(weights, len(weights)), r.Words.Total)
+	classes := 1 + len(n.Types)
+	targets := make([]float32, len(pairs)*classes)
+	for i, p := range pairs {
+		target, entity := targets[i*classes:], gold[p]
+		target[0] = 1
+		if class := 1 + slices.Index(n.Types, entity.Type); class > 0 {
+			target[0], target[class] = entity.Doubt, float32(entityWeight)*(1-entity.Doubt)
+		}
+	}
+	loss := s.CrossEntropy(n.spanScores(s, r, pairs), s.Exact(s.FromFloats(targets, len(pairs), classes)))
+	return s.Scale(loss, 1/float64(r.Words.Total))
 }
 
 func wholeHandle(words []model.Word, p pair) bool {
@@ -58,15 +66,6 @@ func wholeHandle(words []model.Word, p pair) bool {
 		}
 	}
 	return !inHandle(p.start-1) && !inHandle(p.end+1)
-}
-
-// pairLoss is the cross-entropy of eq. 7 and 9 for each word. A pair that gold lacks is class 0.
-func pairLoss(s *tensor.Scope, scores *tensor.Tensor, pairs []pair, gold map[pair]int64, classWeights *tensor.Tensor, words int) *tensor.Tensor {
-	classes := make([]int64, len(pairs))
-	for i, p := range pairs {
-		classes[i] = gold[p]
-	}
-	return s.Scale(s.CrossEntropy(scores, s.FromInts(classes), classWeights), 1/float64(words))
 }
 
 // Find returns each passage's spans whose likeliest type has a probability of

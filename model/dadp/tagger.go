@@ -27,10 +27,9 @@ func (t Tagger) Tag(ctx context.Context, passages []model.Passage) (findings []m
 		return nil, nil
 	}
 	err = t.Thread.Do(ctx, func(s *tensor.Scope) error {
-		embedded := t.Embed(s, passages)
-		reading := t.ReadEmbedded(s, passages, embedded)
+		reading := t.Read(s, passages)
 		findings = t.Find(s, reading, t.Threshold)
-		for i, pooled := range pool(s, embedded, reading.Words) {
+		for i, pooled := range reading.Pooled(s) {
 			findings[i].Pooled = pooled
 		}
 		return nil
@@ -38,11 +37,11 @@ func (t Tagger) Tag(ctx context.Context, passages []model.Passage) (findings []m
 	return findings, err
 }
 
-// pool averages the encoder's vectors over each passage.
-func pool(s *tensor.Scope, embedded *tensor.Tensor, words tensor.Ragged) [][]float32 {
-	runs := make([][2]int, len(words.Lengths))
-	for i, start := range words.Starts {
-		runs[i] = [2]int{start, start + words.Lengths[i]}
+// Pooled averages the encoder's vectors over each passage.
+func (r Reading) Pooled(s *tensor.Scope) [][]float32 {
+	runs := make([][2]int, len(r.Passages))
+	for i, start := range r.Words.Starts {
+		runs[i] = [2]int{start, start + r.Words.Lengths[i]}
 	}
-	return slices.Collect(slices.Chunk(s.Floats(s.MeanRuns(embedded, runs)), embedded.Size(1)))
+	return slices.Collect(slices.Chunk(s.Floats(s.MeanRuns(r.Embedded, runs)), r.Embedded.Size(1)))
 }

@@ -1,5 +1,5 @@
 // Package resident puts bundles on the device and keeps them there, on the one
-// thread that serves them all. It is where a manifest's network is chosen.
+// thread that serves them all.
 package resident
 
 import (
@@ -41,24 +41,15 @@ func (m *Models) Placement() string {
 // Serve makes b the domain's model, fetching its encoder if need be. The model
 // that it replaces is freed once its last handle is released.
 func (m *Models) Serve(ctx context.Context, domain string, b *bundle.Bundle, progress io.Writer) error {
-	if b.Network != dadp.Name {
-		return fmt.Errorf("model %s is a %q network, which this spanstream doesn't have", b.Name, b.Network)
-	}
 	encoder, err := hub.FetchExact(ctx, b.Encoder.Name, b.Encoder.SHA256, progress)
 	if err != nil {
 		return fmt.Errorf("model %s needs its encoder: %w", b.Name, err)
 	}
-	var network *dadp.Network
-	err = m.thread.Do(ctx, func(s *tensor.Scope) (err error) {
-		if network, err = dadp.Open(s, b, encoder.Dir); err == nil {
-			network.MergeAdapters(s)
-		}
-		return err
-	})
+	tagger, err := dadp.OpenTagger(ctx, m.thread, b, encoder.Dir)
 	if err != nil {
 		return fmt.Errorf("loading model %s for %s: %w", b.Name, domain, err)
 	}
-	m.Set(domain, dadp.Tagger{Network: network, Thread: m.thread, Name: b.Name, Version: b.Version, Threshold: b.Threshold}, network.Free)
+	m.Set(domain, tagger, tagger.Free)
 	return nil
 }
 

@@ -87,12 +87,11 @@ func (s *Scope) Softmax(scores *Tensor) *Tensor {
 	return s.result()
 }
 
-// CrossEntropy sums −weight[class]·log softmax(row)[class] over the rows of
-// scores. targets holds each row's class, or its probability for every class.
-// classWeights may be nil.
-func (s *Scope) CrossEntropy(scores, targets, classWeights *Tensor) *Tensor {
+// CrossEntropy sums −log softmax(row)[class] over the rows of scores. targets
+// holds each row's class, or a row with a weight for every class.
+func (s *Scope) CrossEntropy(scores, targets *Tensor) *Tensor {
 	const sum, noIgnoredClass = 2, -100
-	scores, classWeights = s.Exact(scores), s.Exact(classWeights)
-	libtch.AtgCrossEntropyLoss(&s.out[0], scores.c(), targets.c(), classWeights.c(), sum, noIgnoredClass, 0)
+	scores = s.Exact(scores)
+	libtch.AtgCrossEntropyLoss(&s.out[0], scores.c(), targets.c(), nil, sum, noIgnoredClass, 0)
 	return s.result()
 }

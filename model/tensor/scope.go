@@ -148,6 +148,15 @@ func (s *Scope) Backward(seed uint64, loss func(*Scope) *Tensor) float64 {
 	return s.Value(value)
 }
 
+// Frozen runs work as outside Backward: without dropout, and recording no gradients.
+func (s *Scope) Frozen(work func(*Scope)) {
+	defer libtch.AtGradSetEnabled(libtch.AtGradSetEnabled(0))
+	s.Briefly(func(inner *Scope) {
+		inner.noise = nil
+		work(inner)
+	})
+}
+
 // Gradient returns what Backward has added up for a trainable weight.
 func (s *Scope) Gradient(weight *Tensor) *Tensor {
 	libtch.AtgGrad(&s.out[0], weight.c())

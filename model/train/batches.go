@@ -10,8 +10,8 @@ import (
 	"spanstream/model/corpus"
 )
 
-// cut turns examples into labelled passages.
-func cut(prepare func(string) *model.Document, examples []corpus.Example) []align.Passage {
+// Cut turns examples into labelled passages.
+func Cut(prepare func(string) *model.Document, examples []corpus.Example) []align.Passage {
 	var passages []align.Passage
 	for _, example := range examples {
 		passages = append(passages, align.Passages(prepare(example.Text), example)...)
@@ -36,27 +36,27 @@ func byLength[T any](items []T, pieces func(T) int, budget int) [][]T {
 
 func pieces(passage align.Passage) int { return len(passage.Pieces()) }
 
-// shuffledBatches groups passages of like length, differently each time, in random order.
-func shuffledBatches(passages []align.Passage, budget int, random *rand.Rand) [][]align.Passage {
+// ShuffledBatches groups passages of like length, differently each time, in random order.
+func ShuffledBatches(passages []align.Passage, budget int, random *rand.Rand) [][]align.Passage {
 	// Sorting pools of a few dozen batches keeps padding low without fixing who meets whom.
 	const poolPassages = 512
-	passages = slices.Clone(passages)
-	shuffle(passages, random)
 	var batches [][]align.Passage
-	for pool := range slices.Chunk(passages, poolPassages) {
+	for pool := range slices.Chunk(Shuffled(passages, random), poolPassages) {
 		batches = append(batches, byLength(pool, pieces, budget)...)
 	}
-	shuffle(batches, random)
-	return batches
+	return Shuffled(batches, random)
 }
 
-func shuffle[T any](items []T, random *rand.Rand) {
+// Shuffled returns a copy of items in random order.
+func Shuffled[T any](items []T, random *rand.Rand) []T {
+	items = slices.Clone(items)
 	random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+	return items
 }
 
-// draw takes random passages of any length, about budget pieces in all. MMD
+// Draw takes random passages of any length, about budget pieces in all. MMD
 // needs a fair sample of a domain, which passages of one length are not.
-func draw(passages []align.Passage, budget int, random *rand.Rand) []align.Passage {
+func Draw(passages []align.Passage, budget int, random *rand.Rand) []align.Passage {
 	var batch []align.Passage
 	for total := 0; total < budget && len(passages) > 0; {
 		passage := passages[random.IntN(len(passages))]

@@ -2,9 +2,11 @@ package train
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 
 	"spanstream/model"
+	"spanstream/model/bundle"
 	"spanstream/model/corpus"
 	"spanstream/model/score"
 )
@@ -22,27 +24,50 @@ func Evaluate(ctx context.Context, tagger model.Tagger, examples []corpus.Exampl
 }
 
 func findEntities(ctx context.Context, tagger model.Tagger, examples []corpus.Example) ([][]model.Span, error) {
+	findings, err := TagAll(ctx, tagger, examples)
+	found := make([][]model.Span, len(findings))
+	for i, finding := range findings {
+		found[i] = model.Resolve(finding.Candidates, false)
+	}
+	return found, err
+}
+
+// TagAll returns a finding for each example: the candidates of all its passages, and the first one's pooled vector.
+func TagAll(ctx context.Context, tagger model.Tagger, examples []corpus.Example) ([]model.Finding, error) {
 	var passages []model.Passage
 	exampleOf := map[*model.Document]int{}
 	for i, example := range examples {
 		document := tagger.Prepare(example.Text)
 		passages, exampleOf[document] = append(passages, document.Passages()...), i
 	}
-	found := make([][]model.Span, len(examples))
+	found := make([]model.Finding, len(examples))
 	for _, batch := range byLength(passages, func(p model.Passage) int { return len(p.Pieces()) }, scoringPieces) {
 		findings, err := tagger.Tag(ctx, batch)
 		if err != nil {
 			return nil, err
 		}
 		for i, finding := range findings {
-			example := exampleOf[batch[i].Document]
-			found[example] = append(found[example], finding.Candidates...)
+			whole := &found[exampleOf[batch[i].Document]]
+			whole.Candidates = append(whole.Candidates, finding.Candidates...)
+			if batch[i].Window.From == 0 {
+				whole.Pooled = finding.Pooled
+			}
 		}
 	}
-	for i := range found {
-		found[i] = model.Resolve(found[i], false)
-	}
 	return found, nil
+}
+
+// Reference returns the pooled vectors of a random sample of examples, for a bundle.
+func Reference(ctx context.Context, tagger model.Tagger, examples []corpus.Example, random *rand.Rand) ([][]float32, error) {
+	examples = Shuffled(examples, random)
+	findings, err := TagAll(ctx, tagger, examples[:min(len(examples), bundle.ReferencePosts)])
+	var pooled [][]float32
+	for _, finding := range findings {
+		if finding.Pooled != nil {
+			pooled = append(pooled, finding.Pooled)
+		}
+	}
+	return pooled, err
 }
 
 func tabulate(examples []corpus.Example, found [][]model.Span, threshold float32) *score.Table {

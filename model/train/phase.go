@@ -85,7 +85,7 @@ func (p *phase) epoch(ctx context.Context) error {
 		done := (float64(at.Epoch) + (float64(at.Batch)+0.5)/float64(len(steps))) / float64(p.Epochs)
 		err := p.thread.Do(ctx, func(s *tensor.Scope) error {
 			meter.add(s.Backward(p.Seed<<32+uint64(at.Steps), steps[at.Batch]))
-			return p.optimizer.Step(at.Steps+1, func(name string) float64 { return p.rate(name, done) })
+			return p.optimizer.Step(at.Steps+1, func(name string) float64 { return p.Rate(name, done) })
 		})
 		if err != nil {
 			return err
@@ -148,8 +148,8 @@ func (p *phase) save() error {
 	return p.state.write(p.path)
 }
 
-// rate is a weight's learning rate when the share done of the phase is over.
-func (s Schedule) rate(name string, done float64) float64 {
+// Rate is a weight's learning rate when the share done of the phase is over.
+func (s Schedule) Rate(name string, done float64) float64 {
 	peak := s.Rates.Head
 	switch {
 	case strings.HasPrefix(name, "encoder."):

@@ -79,15 +79,15 @@ func (r *run) trainParser(ctx context.Context, parser map[string]safetensors.Ten
 		return err
 	}
 	defer network.Free()
-	treebank, unlabelled := cut(network.Prepare, r.data.treebank), cut(network.Prepare, r.data.unlabelled)
-	dev := cut(network.Prepare, r.data.treebankDev)
+	treebank, unlabelled := Cut(network.Prepare, r.data.treebank), Cut(network.Prepare, r.data.unlabelled)
+	dev := Cut(network.Prepare, r.data.treebankDev)
 	objective := dadp.Objective{Lambda: 1, Mu: schedule.MMDWeight}
 	best, err := (&phase{
 		Schedule: schedule, name: "parsing", measure: "heads right", path: path,
 		thread: r.thread, progress: r.progress, weights: &network.Weights,
 		plan: func(random *rand.Rand) (steps []step) {
-			for _, batch := range shuffledBatches(treebank, schedule.BatchPieces, random) {
-				target := draw(unlabelled, schedule.SidePieces, random)
+			for _, batch := range ShuffledBatches(treebank, schedule.BatchPieces, random) {
+				target := Draw(unlabelled, schedule.SidePieces, random)
 				steps = append(steps, func(s *tensor.Scope) *tensor.Tensor { return network.Loss(s, objective, batch, target) })
 			}
 			return steps
@@ -152,15 +152,15 @@ func (r *run) trainTagger(ctx context.Context, parser map[string]safetensors.Ten
 	if err != nil {
 		return nil, err
 	}
-	treebank := cut(network.Prepare, r.data.treebank)
+	treebank := Cut(network.Prepare, r.data.treebank)
 	objective := dadp.Objective{Lambda: r.Tagging.Lambda, Beta: 1, Mu: schedule.MMDWeight, EntityWeight: r.Tagging.EntityWeight}
 	best, err := (&phase{
 		Schedule: schedule, name: "tagging", measure: "F1", path: path,
 		thread: r.thread, progress: r.progress, weights: &network.Weights,
 		plan: func(random *rand.Rand) (steps []step) {
-			train := cut(network.Prepare, recase(r.data.train, r.Tagging.Recase, random))
-			for _, batch := range shuffledBatches(train, schedule.BatchPieces, random) {
-				source := draw(treebank, schedule.SidePieces, random)
+			train := Cut(network.Prepare, recase(r.data.train, r.Tagging.Recase, random))
+			for _, batch := range ShuffledBatches(train, schedule.BatchPieces, random) {
+				source := Draw(treebank, schedule.SidePieces, random)
 				steps = append(steps, func(s *tensor.Scope) *tensor.Tensor { return network.Loss(s, objective, source, batch) })
 			}
 			return steps
@@ -186,9 +186,17 @@ func (r *run) save(ctx context.Context, network *dadp.Network, threshold float32
 		Name: r.Name, Domain: r.Domain, Licence: r.Licence, Threshold: threshold, Data: r.data.sources, Scores: r.scores,
 		Encoder: bundle.Encoder{Name: r.encoder.Name, SHA256: r.encoder.Checksum},
 	}
-	reference := align.Unlabelled(draw(treebank, referencePieces, rand.New(rand.NewPCG(r.Tagging.Seed, 0))))
+	random := rand.New(rand.NewPCG(r.Tagging.Seed, 0))
+	var references dadp.References
+	references.Pooled, err = Reference(ctx, dadp.Tagger{Network: network, Thread: r.thread, Threshold: threshold}, r.data.train, random)
+	if err != nil {
+		return nil, err
+	}
 	err = r.thread.Do(ctx, func(s *tensor.Scope) error {
-		saved, err = network.Save(s, manifest, reference)
+		if len(treebank) > 0 {
+			references.Treebank = network.Read(s, align.Unlabelled(Draw(treebank, referencePieces, random)))
+		}
+		saved, err = network.Save(s, manifest, references)
 		return err
 	})
 	return saved, err

@@ -1,0 +1,122 @@
+// Package round trains and measures one round's candidate. It is the
+// adapt.Trainer, and the only part of adaptation that needs libtorch.
+package round
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"spanstream/adapt"
+	"spanstream/model/bundle"
+	"spanstream/model/dadp"
+	"spanstream/model/hub"
+	"spanstream/model/tensor"
+)
+
+// Trainer runs rounds, one at a time. It remembers the encoder's vectors for
+// all the text it has read, so it suits a process that ends with its rounds.
+type Trainer struct {
+	Method   Method
+	Progress io.Writer // of downloads; may be nil
+
+	memories map[string]dadp.Memory
+}
+
+// round is one job in progress.
+type round struct {
+	*Trainer
+	*material
+	thread *tensor.Thread
+	random *rand.Rand
+}
+
+// Train implements adapt.Trainer.
+func (t *Trainer) Train(ctx context.Context, job adapt.Job) (adapt.Measurements, error) {
+	return t.run(ctx, job, true)
+}
+
+// Measure measures a candidate that is already at job.Candidate.
+func (t *Trainer) Measure(ctx context.Context, job adapt.Job) (adapt.Measurements, error) {
+	return t.run(ctx, job, false)
+}
+
+func (t *Trainer) run(ctx context.Context, job adapt.Job, learn bool) (none adapt.Measurements, err error) {
+	parent, parentErr := bundle.Read(job.Parent)
+	base, baseErr := bundle.Read(job.Base)
+	options, optionsErr := tensor.ParseOptions(job.Device, job.Precision, job.Cores)
+	if err := errors.Join(parentErr, baseErr, optionsErr); err != nil {
+		return none, err
+	}
+	r := &round{Trainer: t, random: rand.New(rand.NewPCG(job.Seed, 0))}
+	if r.material, err = gather(ctx, job, base, r.random, t.Progress); err != nil {
+		return none, err
+	}
+	if r.thread, err = tensor.NewThread(options); err != nil {
+		return none, err
+	}
+	defer r.thread.Close()
+
+	if learn {
+		learnt, err := r.learn(ctx, parent, base)
+		if errors.Is(err, tensor.ErrDiverged) {
+			return adapt.Measurements{Notes: append(r.notes, "training diverged")}, nil
+		}
+		if err != nil {
+			return none, err
+		}
+		if err := learnt.Write(job.Candidate); err != nil {
+			return none, err
+		}
+	}
+	candidate, err := bundle.Read(job.Candidate)
+	if err != nil {
+		return none, err
+	}
+	return r.compare(ctx, base, parent, candidate)
+}
+
+func (r *round) open(ctx context.Context, b *bundle.Bundle) (dadp.Tagger, error) {
+	return r.Open(ctx, r.thread, b)
+}
+
+// Open loads a bundle as serving does, but with the trainer's memory of its encoder. The caller frees it.
+func (t *Trainer) Open(ctx context.Context, thread *tensor.Thread, b *bundle.Bundle) (dadp.Tagger, error) {
+	encoder, err := hub.FetchExact(ctx, b.Encoder.Name, b.Encoder.SHA256, t.Progress)
+	if err != nil {
+		return dadp.Tagger{}, err
+	}
+	tagger, err := dadp.OpenTagger(ctx, thread, b, encoder.Dir)
+	if err != nil {
+		return tagger, fmt.Errorf("version %s: %w", b.Version, err)
+	}
+	if t.memories == nil {
+		t.memories = map[string]dadp.Memory{}
+	}
+	key := encoderDigest(b)
+	if t.memories[key] == nil {
+		t.memories[key] = dadp.Memory{}
+	}
+	tagger.FreezeEncoder(t.memories[key])
+	return tagger, nil
+}
+
+// encoderDigest is the same for bundles whose encoders give the same vectors.
+func encoderDigest(b *bundle.Bundle) string {
+	digest := sha256.New()
+	digest.Write([]byte(b.Encoder.SHA256))
+	digest.Write(bytes.Join(bytes.Fields(b.Architecture), nil))
+	for _, name := range slices.Sorted(maps.Keys(b.Tensors)) {
+		if strings.HasPrefix(name, "encoder.") {
+			digest.Write(b.Tensors[name].Data)
+		}
+	}
+	return string(digest.Sum(nil))
+}

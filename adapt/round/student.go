@@ -1,0 +1,197 @@
+package round
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+
+	"spanstream/model"
+	"spanstream/model/align"
+	"spanstream/model/bundle"
+	"spanstream/model/corpus"
+	"spanstream/model/dadp"
+	"spanstream/model/tensor"
+	"spanstream/model/train"
+)
+
+// student is the network that becomes the candidate. Only the layers above the encoder learn.
+type student struct {
+	dadp.Tagger
+	Method
+	*material
+	parent *bundle.Bundle
+	random *rand.Rand
+}
+
+// learn trains the candidate and returns it as a bundle.
+func (r *round) learn(ctx context.Context, parent, base *bundle.Bundle) (*bundle.Bundle, error) {
+	tagger, err := r.open(ctx, parent)
+	if err != nil {
+		return nil, err
+	}
+	defer tagger.Free()
+	tagger.Dropout = dropout
+	st := student{Tagger: tagger, Method: r.Method, material: r.material, parent: parent, random: r.random}
+	if err := st.moveTowards(ctx, base); err != nil {
+		return nil, err
+	}
+	stream := st.stream
+	if st.SelfLabels > 0 {
+		// The corrections come first, or the stream's labels would repeat the mistakes that they correct.
+		if len(st.corrections) > 0 {
+			if err := st.fit(ctx, st.Steps/2, stream, 0); err != nil {
+				return nil, err
+			}
+		}
+		if stream, err = st.labelStream(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := st.fit(ctx, st.Steps, stream, st.SelfLabels); err != nil {
+		return nil, err
+	}
+	return st.save(ctx)
+}
+
+// moveTowards leaves the weights the share Inherit of the way from base to where they are.
+func (st student) moveTowards(ctx context.Context, base *bundle.Bundle) error {
+	return st.Thread.Do(ctx, func(s *tensor.Scope) (err error) {
+		for _, name := range st.Weights.Names() {
+			s.Briefly(func(s *tensor.Scope) {
+				weight := st.Weights.Get(name)
+				anchor, loadErr := s.Load(base.Tensors, name, weight.Shape()...)
+				if err = errors.Join(err, loadErr); loadErr == nil {
+					s.Assign(weight, s.Add(anchor, s.Scale(s.Sub(weight, anchor), st.Inherit)))
+				}
+			})
+		}
+		return err
+	})
+}
+
+// labelStream gives the stream the network's own probabilities as labels, which
+// alone would hold it where it is, and then raises those of repeated names.
+func (st student) labelStream(ctx context.Context) ([]corpus.Example, error) {
+	const leastScore = 0.02
+	teacher := st.Tagger
+	teacher.Threshold = leastScore
+	findings, err := train.TagAll(ctx, teacher, st.stream)
+	if err != nil {
+		return nil, err
+	}
+	labelled := slices.Clone(st.stream)
+	texts, entities := make([]string, len(labelled)), make([][]model.Span, len(labelled))
+	for i, finding := range findings {
+		texts[i], labelled[i].Spans = labelled[i].Text, finding.Candidates
+		entities[i] = slices.DeleteFunc(model.Resolve(finding.Candidates, false), func(e model.Span) bool { return e.Score < st.Threshold })
+		if st.Hard {
+			labelled[i].Spans = slices.Clone(entities[i])
+			for j := range entities[i] {
+				labelled[i].Spans[j].Score = 1
+			}
+		}
+	}
+	if st.Spread > 0 {
+		for i, names := range spread(texts, entities, st.Spread) {
+			for _, label := range names {
+				labelled[i].Spans = overrule(labelled[i].Spans, label, st.SpreadScore)
+			}
+		}
+	}
+	return labelled, nil
+}
+
+// overrule puts label in place of the spans that it overlaps, no less sure than it was.
+func overrule(spans []model.Span, label model.Span, leastScore float32) []model.Span {
+	label.Score = leastScore
+	for _, span := range spans {
+		if span.Start == label.Start && span.End == label.End && span.Type == label.Type {
+			label.Score = max(label.Score, span.Score)
+		}
+	}
+	return append(slices.DeleteFunc(spans, func(span model.Span) bool { return span.Start < label.End && label.Start < span.End }), label)
+}
+
+// fit minimises eq. 10, with the stream as MMD's target and L_ner over every kind of label.
+func (st student) fit(ctx context.Context, steps int, stream []corpus.Example, selfLabels float64) error {
+	const weightDecay, maxGradientNorm = 0, 1
+	var optimizer *tensor.AdamW
+	err := st.Thread.Do(ctx, func(s *tensor.Scope) error {
+		optimizer = tensor.NewAdamW(s, &st.Weights, weightDecay, maxGradientNorm)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	defer optimizer.Moments.Free()
+
+	schedule := train.Schedule{Rates: st.Rates, Warmup: 0.1}
+	streams, replays := st.batches(stream, streamPieces), st.batches(st.replay, replayPieces)
+	corrections, treebank := st.batches(st.corrections, correctionPieces), train.Cut(st.Prepare, st.treebank)
+	for step := 0; step < steps && err == nil; step++ {
+		b := batch{stream: streams(), replay: replays(), corrections: corrections(), treebank: train.Draw(treebank, treebankPieces, st.random)}
+		err = st.Thread.Do(ctx, func(s *tensor.Scope) error {
+			s.Backward(st.random.Uint64(), func(s *tensor.Scope) *tensor.Tensor { return st.loss(s, b, selfLabels) })
+			return optimizer.Step(step+1, func(name string) float64 { return schedule.Rate(name, (float64(step)+0.5)/float64(steps)) })
+		})
+	}
+	return err
+}
+
+// batches returns a source of batches that goes through the examples again and again.
+func (st student) batches(examples []corpus.Example, pieces int) func() []align.Passage {
+	passages := train.Cut(st.Prepare, examples)
+	var queue [][]align.Passage
+	return func() (next []align.Passage) {
+		if len(queue) == 0 {
+			queue = train.ShuffledBatches(passages, pieces, st.random)
+		}
+		if len(queue) > 0 {
+			next, queue = queue[0], queue[1:]
+		}
+		return next
+	}
+}
+
+type batch struct {
+	stream, replay, corrections, treebank []align.Passage
+}
+
+func (st student) loss(s *tensor.Scope, b batch, selfLabels float64) *tensor.Tensor {
+	stream := st.Read(s, align.Unlabelled(b.stream))
+	loss := s.Scale(st.TaggingLoss(s, stream, b.stream, 1), selfLabels)
+	add := func(weight float64, term *tensor.Tensor) { loss = s.Add(loss, s.Scale(term, weight)) }
+	addLabelled := func(weight float64, labelled []align.Passage) {
+		if weight > 0 && len(labelled) > 0 {
+			add(weight, st.TaggingLoss(s, st.Read(s, align.Unlabelled(labelled)), labelled, 1))
+		}
+	}
+	addLabelled(st.Replay, b.replay)
+	addLabelled(st.Corrections, b.corrections)
+
+	source := readSource(s, st.Network, b.treebank, st.parent)
+	if st.Parsing > 0 && len(b.treebank) > 0 {
+		add(st.Parsing, st.ParsingLoss(s, source, b.treebank))
+	}
+	if st.MMD > 0 && source.DPStart != nil {
+		add(st.MMD, dadp.AdaptationLoss(s, source, stream))
+	}
+	return loss
+}
+
+func (st student) save(ctx context.Context) (saved *bundle.Bundle, err error) {
+	var references dadp.References
+	if references.Pooled, err = train.Reference(ctx, st.Tagger, st.stream, st.random); err != nil {
+		return nil, err
+	}
+	manifest := st.parent.Manifest
+	manifest.Parent, manifest.Scores = st.parent.Version, nil
+	treebank := train.Draw(train.Cut(st.Prepare, st.treebank), measuredPieces, st.random)
+	err = st.Thread.Do(ctx, func(s *tensor.Scope) error {
+		references.Treebank = readSource(s, st.Network, treebank, st.parent)
+		saved, err = st.Save(s, manifest, references)
+		return err
+	})
+	return saved, err
+}
