@@ -1,0 +1,73 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// grace spares what was just written, as its writer may be about to record it.
+// It is long enough to cover a backend's clock that is somewhat off.
+const grace = time.Hour
+
+// Prune deletes versions, and returns their names. It spares the keep last
+// written, any written in the last hour, those that the latest record names
+// (current, previous, parent and base), and spare: the held candidates.
+//
+// It also clears away replaced corrections, claims past [ClaimLifetime] and what
+// killed writers left.
+//
+// It stops deleting versions if the history moves, but can't see a rollback that
+// is still under way. So call it where the domain's commands run, between them.
+func (d *Domain) Prune(ctx context.Context, keep int, spare ...string) (pruned []string, err error) {
+	if pruned, err = d.pruneVersions(ctx, keep, spare); err != nil {
+		return pruned, err
+	}
+	_, litter, err := d.listCorrections(ctx)
+	if err != nil {
+		return pruned, err
+	}
+	for prefix, lifetime := range map[string]time.Duration{d.key("claims/"): ClaimLifetime, tempPrefix: grace} {
+		files, err := d.blobs.list(ctx, prefix)
+		if err != nil {
+			return pruned, err
+		}
+		for _, file := range files {
+			if d.now().Sub(file.written) > lifetime {
+				litter = append(litter, file.key)
+			}
+		}
+	}
+	return pruned, deleteAll(ctx, d.blobs, litter)
+}
+
+func (d *Domain) pruneVersions(ctx context.Context, keep int, spare []string) (pruned []string, err error) {
+	latest, _, err := d.After(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	spare = append([]string{latest.Current, latest.Previous, latest.Parent, latest.Base}, spare...)
+	versions, err := d.listVersions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, version := range versions {
+		if version.whole && keep > 0 {
+			keep--
+			continue
+		}
+		if slices.Contains(spare, version.name) || d.now().Sub(version.written) < grace {
+			continue
+		}
+		if _, moved, err := d.After(ctx, latest.Number); moved || err != nil {
+			return pruned, err
+		}
+		if err := deleteAll(ctx, d.blobs, []string{d.versionKey(version.name, manifestFile), d.versionKey(version.name, weightsFile)}); err != nil {
+			return pruned, err
+		}
+		if version.whole {
+			pruned = append(pruned, version.name)
+		}
+	}
+	return pruned, nil
+}
