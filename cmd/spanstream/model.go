@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"spanstream/config"
+	"spanstream/model/bundle"
+	"spanstream/model/hub"
+)
+
+func newModelCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "model", Short: "List the built-in models and fetch their encoders"}
+	cmd.AddCommand(&cobra.Command{
+		Use:   "list",
+		Short: "List the built-in models",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			bundles, err := builtinBundles()
+			if err != nil {
+				return err
+			}
+			rows := [][]string{{"NAME", "DOMAIN", "VERSION", "ENCODER", "TYPES"}}
+			for _, b := range bundles {
+				rows = append(rows, []string{b.Name, b.Domain, b.Version, b.Encoder.Name, strings.Join(b.Types, ",")})
+			}
+			return printTable(cmd, rows)
+		},
+	}, &cobra.Command{
+		Use:     "pull [MODEL...]",
+		Short:   "Fetch a model's pretrained encoder, so that it starts without a network",
+		Long:    "Fetch encoders into the Hugging Face cache and print their folders. MODEL is a built-in name or a bundle's path.",
+		Example: "  spanstream model pull dadp-fast",
+		RunE: func(cmd *cobra.Command, names []string) error {
+			if len(names) == 0 {
+				names = []string{config.Default().Model}
+			}
+			bundles, err := openBundles(names)
+			if err != nil {
+				return err
+			}
+			pulled := map[bundle.Encoder]bool{}
+			for _, b := range bundles {
+				if pulled[b.Encoder] {
+					continue
+				}
+				encoder, err := hub.FetchExact(cmd.Context(), b.Encoder.Name, b.Encoder.SHA256, cmd.ErrOrStderr())
+				if err != nil {
+					return err
+				}
+				pulled[b.Encoder] = true
+				if _, err := fmt.Fprintln(cmd.OutOrStdout(), encoder.Dir); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	})
+	return cmd
+}
+
+func builtinBundles() ([]*bundle.Bundle, error) { return openBundles(bundle.BuiltinNames()) }
+
+func openBundles(names []string) (all []*bundle.Bundle, err error) {
+	for _, name := range names {
+		bundles, err := bundle.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, bundles...)
+	}
+	return all, nil
+}
