@@ -1,0 +1,54 @@
+package wire
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func TestDecodePost(t *testing.T) {
+	for value, want := range map[string]Post{
+		``:                             {},
+		"plain\r\n":                    {Text: "plain\r\n"},
+		`{sigh} Monday`:                {Text: `{sigh} Monday`},
+		`{} again`:                     {Text: `{} again`},
+		`["a"]`:                        {Text: `["a"]`},
+		`"quoted"`:                     {Text: `"quoted"`},
+		"\ufeff {\n \"text\":\"a\"}\n": {Text: "a"},
+		`{"text":"cut \ud83d"}`:        {Text: "cut \ufffd"},
+		`{"id":1234567890123456789012,"text":""}`:                   {ID: "1234567890123456789012"},
+		`{"id":null,"text":"a","domain":null,"meta":null,"Text":1}`: {Text: "a"},
+		`{"id":"p","text":"a","domain":"d","meta":{"n":1e999}}`:     {ID: "p", Text: "a", Domain: "d", Meta: json.RawMessage(`{"n":1e999}`)},
+		`{"text":"` + strings.Repeat(`\u00e9`, 8) + `"}`:            {Text: strings.Repeat("é", 8)},
+	} {
+		if got, fault := DecodePost([]byte(value), 16); fault != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q: got %+v, %v; want %+v", value, got, fault, want)
+		}
+	}
+}
+
+func TestFaultsHaveAReasonAndNoText(t *testing.T) {
+	for value, want := range map[string]Reason{
+		`{"text":"ZZ"`:             InvalidJSON,
+		`{ "text": ZZ}`:            InvalidJSON,
+		`{"text":"ZZ"} {}`:         InvalidJSON,
+		`{}`:                       MissingText,
+		`{"TEXT":"ZZ"}`:            MissingText,
+		`{"text":["ZZ"]}`:          TextNotString,
+		`{"text":null}`:            TextNotString,
+		`{"text":"ZZ","id":{}}`:    InvalidID,
+		`{"text":"ZZ","domain":1}`: UnknownDomain,
+		"ZZ\xff":                   InvalidUTF8,
+		"{\"text\":\"ZZ\xc3\"}":    InvalidUTF8,
+		strings.Repeat("Z", 17):    PostTooLarge,
+		`{"text":"ZZ","meta":` + strings.Repeat("[", 1<<20): InvalidJSON,
+	} {
+		if _, fault := DecodePost([]byte(value), 16); fault == nil || fault.Reason != want || strings.Contains(fault.Detail, "Z") {
+			t.Errorf("%.40q: got %v, want %s", value, fault, want)
+		}
+	}
+	if _, fault := DecodePost(nil, 16); fault == nil || fault.Reason != MissingText {
+		t.Errorf("a tombstone gave %v", fault)
+	}
+}
