@@ -1,0 +1,90 @@
+package consumers
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"spanstream/config"
+	"spanstream/model"
+	"spanstream/wire"
+)
+
+// Post is a decoded record, cut into pieces for the model that Handle holds.
+// Whoever has it must release Handle.
+type Post struct {
+	wire.Post
+	Handle *model.Handle
+	// Document is nil if the tokenizer panicked. Whether that is the post's
+	// fault or the model's is for the caller to find out.
+	Document *model.Document
+}
+
+// Decoder turns records into posts. It is safe for concurrent use.
+type Decoder struct {
+	models        *model.Registry
+	defaultDomain string
+	maxTextBytes  int
+}
+
+// NewDecoder fails if the served domains don't settle a default one.
+func NewDecoder(cfg config.Config, models *model.Registry) (*Decoder, error) {
+	served, domain := models.Domains(), cfg.DefaultDomain
+	switch {
+	case len(served) == 0:
+		return nil, errors.New("no domain has a model")
+	case domain != "":
+		if !slices.Contains(served, domain) {
+			return nil, fmt.Errorf("the default domain %q has no model; the domains are %s", domain, strings.Join(served, ", "))
+		}
+	case slices.Contains(served, "social"):
+		domain = "social"
+	case len(served) == 1:
+		domain = served[0]
+	default:
+		return nil, fmt.Errorf("set default_domain to one of %s, for posts that name no domain", strings.Join(served, ", "))
+	}
+	return &Decoder{models: models, defaultDomain: domain, maxTextBytes: cfg.MaxTextBytes}, nil
+}
+
+// Decode settles a record's id and domain, and tokenizes it with that domain's
+// current model. The handle is taken first, so a swap never meets pieces made
+// for another version.
+func (d *Decoder) Decode(record Record) (Post, *wire.Fault) {
+	if record.Cut {
+		return Post{}, wire.Faultf(wire.PostTooLarge, "the record is over %d bytes or %d headers", maxRecordBytes, maxHeaders)
+	}
+	post, fault := wire.DecodePost(record.Value, d.maxTextBytes)
+	if fault != nil {
+		return Post{}, fault
+	}
+	post.Domain = cmp.Or(post.Domain, domainHeader(record), d.defaultDomain)
+	handle, ok := d.models.Acquire(post.Domain)
+	if !ok {
+		return Post{}, wire.Faultf(wire.UnknownDomain, "the domain %+.64q is not one of %s",
+			post.Domain, strings.Join(d.models.Domains(), ", "))
+	}
+	if post.ID == "" {
+		post.ID = record.Source.String()
+	}
+	return Post{Post: post, Handle: handle, Document: Prepare(handle, post.Text)}, nil
+}
+
+// Prepare tokenizes a text, or returns nil if the tokenizer panics. A post that
+// crashed the process would be read again at every restart.
+func Prepare(tagger model.Tagger, text string) *model.Document {
+	defer func() { _ = recover() }()
+	return tagger.Prepare(text)
+}
+
+// domainHeader takes the last of several, as Kafka's own clients do.
+func domainHeader(record Record) string {
+	for _, header := range slices.Backward(record.Headers) {
+		if header.Key == wire.DomainHeader {
+			return string(header.Value)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,76 @@
+package consumers
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/segmentio/kafka-go"
+
+	"spanstream/config"
+	"spanstream/internal/stagetest"
+	"spanstream/model"
+)
+
+func TestTheDefaultDomain(t *testing.T) {
+	for _, test := range []struct{ served, setting, want string }{
+		{"biomedical social", "", "social"},
+		{"biomedical social", "biomedical", "biomedical"},
+		{"law", "", "law"},
+		{"law news", "", "set default_domain to one of law, news, for posts that name no domain"},
+		{"law", "social", `the default domain "social" has no model; the domains are law`},
+	} {
+		models, cfg := &model.Registry{}, config.Config{DefaultDomain: test.setting}
+		for domain := range strings.FieldsSeq(test.served) {
+			models.Set(domain, &stagetest.Tagger{}, nil)
+		}
+		decoder, err := NewDecoder(cfg, models)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = decoder.defaultDomain
+		}
+		if got != test.want {
+			t.Errorf("got %q, want %q", got, test.want)
+		}
+	}
+}
+
+func TestTheBodysDomainWinsOverTheHeaders(t *testing.T) {
+	decoder, err := NewDecoder(config.Default(), (&stagetest.Tagger{}).Registry())
+	stagetest.Must(t, err)
+	decode := func(value, header string) string {
+		post, fault := decoder.Decode(Record{Value: []byte(value), Headers: []kafka.Header{{Key: "domain", Value: []byte(header)}}})
+		if fault != nil {
+			return fault.Detail
+		}
+		return post.Handle.Domain
+	}
+	got := []string{decode("a", "biomedical"), decode(`{"text":"a","domain":"social"}`, "biomedical"), decode("a", "\x1b[2J\n\xff")}
+	if want := []string{"biomedical", "social", `the domain "\x1b[2J\n\xff" is not one of biomedical, social`}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestLines(t *testing.T) {
+	read := func(text io.Reader) (got []string) {
+		for record, err := range Lines("f", text) {
+			got = append(got, fmt.Sprintf("%d %.3q %v %v", record.Source.Offset, record.Value, record.Cut, err))
+			if err == nil && record.Value == nil {
+				t.Error("a line reads as a tombstone")
+			}
+		}
+		return got
+	}
+	got := read(strings.NewReader("a\r\n\n" + strings.Repeat("x", maxRecordBytes+1) + "\nb"))
+	if want := []string{`0 "a" false <nil>`, `1 "" false <nil>`, `2 "xxx" true <nil>`, `3 "b" false <nil>`}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	got = read(io.MultiReader(strings.NewReader("a\nhalf"), iotest.ErrReader(errors.New("bad disk"))))
+	if want := []string{`0 "a" false <nil>`, `0 "" false f:2: bad disk`}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,143 @@
+package consumers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+	"golang.org/x/sync/errgroup"
+)
+
+// errUnsettled marks a drain that lost nothing but may cause duplicates.
+var errUnsettled = errors.New("some posts may be delivered twice")
+
+// Claim is one partition for as long as this member has it. Giving it up goes
+// in steps: Fetching ends, then Tagging, then Writing, and last what was
+// acknowledged is committed. A post dropped before its write starts is simply
+// read again by the next owner; only a write that is cut off can cause a duplicate.
+type Claim struct {
+	// Fetching ends when no more posts are to be taken in.
+	Fetching context.Context
+	// Tagging ends when posts that the model hasn't finished are to be dropped.
+	Tagging context.Context
+	// Writing ends when writes are to be given up.
+	Writing context.Context
+
+	reader    *Reader
+	acked     atomic.Int64
+	committed atomic.Int64
+}
+
+// Records yields the partition's records until ctx ends, which must be no later than Fetching does.
+func (c *Claim) Records(ctx context.Context) iter.Seq[Record] { return c.reader.Records(ctx) }
+
+// Ack says that the output of this record and of all before it is safely written.
+func (c *Claim) Ack(record Record) { c.acked.Store(record.Source.Offset + 1) }
+
+// serveGeneration serves one assignment until ctx or current ends. It runs
+// inside Generation.Start, where commits still count after current has ended,
+// and where a stale member's can't rewind the partition's new owner.
+func (g *Group) serveGeneration(ctx, current context.Context, generation *kafka.Generation, serve func(*Claim) error) error {
+	fetching, stopFetching := context.WithCancel(ctx)
+	defer stopFetching()
+	defer context.AfterFunc(current, stopFetching)()
+
+	// Heartbeats stop with the generation, so a rebalance must drain well within the session.
+	rebalance := min(g.cfg.DrainTimeout, g.cfg.SessionTimeout/2)
+	after := func(percent time.Duration) (context.Context, context.CancelFunc) {
+		return lagging(fetching, func() time.Duration {
+			if ctx.Err() != nil {
+				return g.cfg.DrainTimeout * percent / 100
+			}
+			return rebalance * percent / 100
+		})
+	}
+	tagging, stopTagging := after(50)
+	defer stopTagging()
+	writing, stopWriting := after(70)
+	defer stopWriting()
+	committing, stopCommitting := after(80)
+	defer stopCommitting()
+
+	ledger := &ledger{group: g, generation: generation}
+	partitions := []int{}
+	for _, assigned := range generation.Assignments[g.cfg.Topics.Input] {
+		reader, err := NewReader(fetching, g.client, g.cfg.Topics.Input, int32(assigned.ID), assigned.Offset)
+		if err != nil {
+			return nil // the generation ended before anything was read
+		}
+		reader.onJump = func(from, to int64) { g.noteJump(reader, from, to) }
+		claim := &Claim{Fetching: fetching, Tagging: tagging, Writing: writing, reader: reader}
+		claim.acked.Store(reader.next)
+		claim.committed.Store(assigned.Offset)
+		ledger.claims, partitions = append(ledger.claims, claim), append(partitions, assigned.ID)
+	}
+	// Unless "latest" is pinned now, a restart before the first commit would skip all that came between.
+	if g.client.Retry(fetching, "committing where to start", func() error { return ledger.commit(fetching) }) != nil {
+		return nil
+	}
+
+	g.log.Info("reading", "topic", g.cfg.Topics.Input, "partitions", partitions, "generation", generation.ID)
+	g.metrics.assigned.Set(float64(len(partitions)))
+	g.reading.Store(true)
+	var upkeep sync.WaitGroup
+	upkeep.Go(func() { ledger.keepCommitting(fetching) })
+	upkeep.Go(func() { ledger.keepMeasuring(fetching) })
+
+	var servers errgroup.Group
+	var cutOff atomic.Bool
+	for _, claim := range ledger.claims {
+		servers.Go(func() error {
+			defer stopFetching()
+			err := serve(claim)
+			if errors.Is(err, context.Canceled) && writing.Err() != nil {
+				cutOff.Store(true)
+				return nil
+			}
+			return err
+		})
+	}
+	<-fetching.Done()
+	g.reading.Store(false)
+	failure := servers.Wait()
+	upkeep.Wait()
+	defer g.metrics.forgetPartitions()
+
+	switch err := ledger.commitLast(committing); {
+	case failure != nil:
+		return failure
+	case err != nil:
+		return fmt.Errorf("the last commit failed, so %w: %w", errUnsettled, err)
+	case cutOff.Load():
+		return fmt.Errorf("writes were not acknowledged by the drain's deadline, so %w", errUnsettled)
+	}
+	return nil
+}
+
+// lagging returns a context that ends some time after parent does.
+func lagging(parent context.Context, delay func() time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	context.AfterFunc(parent, func() {
+		select {
+		case <-time.After(delay()):
+			cancel()
+		case <-ctx.Done():
+		}
+	})
+	return ctx, cancel
+}
+
+func (g *Group) noteJump(reader *Reader, from, to int64) {
+	if to < from {
+		g.log.Warn("the offset is past the end of the log, as if the topic was made anew; reading from its start",
+			"partition", reader.name(), "from", from, "to", to)
+		return
+	}
+	g.metrics.expired.Add(float64(to - from))
+	g.log.Warn("posts were deleted before they were read", "partition", reader.name(), "from", from, "to", to)
+}

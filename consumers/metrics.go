@@ -1,0 +1,33 @@
+package consumers
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+)
+
+type metrics struct {
+	assigned prometheus.Gauge
+	lag      *prometheus.GaugeVec
+	expired  prometheus.Counter
+}
+
+func newMetrics(registerer prometheus.Registerer) metrics {
+	with := promauto.With(registerer)
+	return metrics{
+		assigned: with.NewGauge(prometheus.GaugeOpts{
+			Name: "spanstream_assigned_partitions", Help: "Input partitions that this replica reads.",
+		}),
+		lag: with.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "spanstream_consumer_lag", Help: "Offsets between the commit and the end of an assigned partition.",
+		}, []string{"topic", "partition"}),
+		expired: with.NewCounter(prometheus.CounterOpts{
+			Name: "spanstream_expired_offsets_total", Help: "Input offsets that were deleted before they were read.",
+		}),
+	}
+}
+
+// forgetPartitions keeps a partition's old lag from being summed with its new owner's.
+func (m metrics) forgetPartitions() {
+	m.assigned.Set(0)
+	m.lag.Reset()
+}

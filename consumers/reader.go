@@ -1,0 +1,105 @@
+package consumers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"sync/atomic"
+
+	"github.com/segmentio/kafka-go"
+
+	"spanstream/internal/broker"
+	"spanstream/wire"
+)
+
+// Reader reads the committed records of one partition, in order. It fetches
+// only when the last fetch is used up, so a slow caller holds it back.
+type Reader struct {
+	client    *broker.Client
+	topic     string
+	partition int32
+	next      int64
+	end       atomic.Int64 // the last stable offset, as last heard
+	// onJump, if set, is told when next was outside the log and had to move.
+	onJump func(from, to int64)
+}
+
+// NewReader returns a reader at an offset, or at kafka.FirstOffset or
+// kafka.LastOffset as they are now. It fails only when ctx ends.
+func NewReader(ctx context.Context, client *broker.Client, topic string, partition int32, offset int64) (*Reader, error) {
+	r := &Reader{client: client, topic: topic, partition: partition, next: offset}
+	if offset >= 0 {
+		return r, nil
+	}
+	return r, client.Retry(ctx, "finding where to start in "+r.name(), func() (err error) {
+		r.next, err = listOffset(ctx, client, topic, partition, offset, readCommitted)
+		return err
+	})
+}
+
+func (r *Reader) name() string { return fmt.Sprintf("%s/%d", r.topic, r.partition) }
+
+// Records yields records and gaps until ctx ends. It retries any failure, and
+// never steps over a batch that it can't read.
+func (r *Reader) Records(ctx context.Context) iter.Seq[Record] {
+	return func(yield func(Record) bool) {
+		what, stopped := "reading "+r.name(), false
+		yieldedTo := r.next
+		pass := func(record Record) bool {
+			record.Source.Topic, record.Source.Partition = r.topic, r.partition
+			yieldedTo = record.Source.Offset + 1
+			stopped = ctx.Err() != nil || !yield(record)
+			return !stopped
+		}
+		for !stopped {
+			if r.client.Retry(ctx, what, func() error { return r.advance(ctx, pass) }) != nil {
+				return
+			}
+			if !stopped && r.next != yieldedTo {
+				pass(Record{Gap: true, Source: wire.Source{Offset: r.next - 1}})
+			}
+		}
+	}
+}
+
+// advance fetches once and yields what came.
+func (r *Reader) advance(ctx context.Context, yield func(Record) bool) error {
+	answer, err := fetchOnce(ctx, r.client, r.topic, r.partition, r.next, fetchWait)
+	if errors.Is(err, kafka.OffsetOutOfRange) {
+		return r.jump(ctx)
+	} else if err != nil {
+		return err
+	}
+	r.end.Store(answer.LastStableOffset)
+	from := r.next
+	r.next, err = walk(answer, from, yield)
+	switch {
+	case errors.Is(err, errStopped):
+		return nil
+	case err == nil && r.next == from && len(answer.RecordBatches) > 0:
+		return fmt.Errorf("the broker sent no whole batch for offset %d", from)
+	}
+	return err
+}
+
+// jump moves to the start of the log: forward past what retention deleted, or
+// back if the topic was made anew. Going to the end instead would lose posts.
+func (r *Reader) jump(ctx context.Context) error {
+	first, err := listOffset(ctx, r.client, r.topic, r.partition, kafka.FirstOffset, readUncommitted)
+	if err != nil {
+		return err
+	}
+	last, err := listOffset(ctx, r.client, r.topic, r.partition, kafka.LastOffset, readUncommitted)
+	if err != nil {
+		return err
+	}
+	if first <= r.next && r.next <= last {
+		return kafka.OffsetOutOfRange // the log has changed since the fetch
+	}
+	if r.onJump != nil {
+		r.onJump(r.next, first)
+	}
+	r.next = first
+	return nil
+}

@@ -1,0 +1,98 @@
+package producers
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/segmentio/kafka-go"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"spanstream/internal/stagetest"
+	"spanstream/wire"
+)
+
+func TestPartitionsAreJavas(t *testing.T) {
+	t.Parallel()
+	cluster := stagetest.NewCluster(t, 7)
+	weakAcks := cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Observe: true, Count: -1,
+		When: func(request kmsg.Request) bool { return request.(*kmsg.ProduceRequest).Acks != -1 }})
+	messages := []Message{{Topic: "posts", Spread: 10}, {Topic: "posts", Key: []byte{}, Spread: 10}}
+	for i := range 100 {
+		messages = append(messages, Message{Topic: "posts", Key: fmt.Append(nil, "key", i)})
+	}
+	_, err := Write(stagetest.Context(t), cluster.Connect(), messages)
+	stagetest.Must(t, err)
+
+	records, java := cluster.Read("posts"), kgo.StickyKeyPartitioner(nil).ForTopic("posts")
+	for _, record := range records {
+		want := 10 % 7
+		if record.Key != nil {
+			want = java.Partition(record, 7)
+		}
+		if int(record.Partition) != want {
+			t.Errorf("key %q went to %d, not %d", record.Key, record.Partition, want)
+		}
+	}
+	if len(records) != len(messages) || weakAcks.Hits() > 0 {
+		t.Errorf("%d records, %d requests without acks=all", len(records), weakAcks.Hits())
+	}
+}
+
+func TestOrderSurvivesRefusalsAndLeaderMoves(t *testing.T) {
+	t.Parallel()
+	cluster := stagetest.NewCluster(t, 2)
+	client := cluster.Connect()
+	produce := []kmsg.Key{kmsg.Produce}
+	cluster.Fault(kfake.Fault{Keys: produce, Partitions: []int32{0}, Err: kerr.NotEnoughReplicas, Count: 2},
+		kfake.Fault{Keys: produce, Partitions: []int32{1}, Err: kerr.RequestTimedOut})
+	stagetest.Must(t, cluster.MoveTopicPartition("posts", 0, 1-cluster.LeaderFor("posts", 0)))
+	var messages []Message
+	for i := range 40 { // several batches for each partition
+		messages = append(messages, Message{Topic: "posts", Spread: int32(i), Value: bytes.Repeat([]byte{byte(i / 2)}, 64<<10)})
+	}
+	_, err := Write(stagetest.Context(t), client, messages)
+	stagetest.Must(t, err)
+
+	var next [2]byte
+	for _, record := range cluster.Read("posts") {
+		if got := record.Value[0]; got > next[record.Partition] {
+			t.Fatalf("partition %d has %d before %d", record.Partition, got, next[record.Partition])
+		} else if got == next[record.Partition] {
+			next[record.Partition]++
+		}
+	}
+	if next != [2]byte{20, 20} {
+		t.Errorf("got %v of 20 each", next)
+	}
+}
+
+func TestTooLargeIsReportedAndDeadLettersAreCut(t *testing.T) {
+	t.Parallel()
+	cluster := stagetest.NewCluster(t, 1)
+	stagetest.Must(t, cluster.CreateTopic("small", 1, map[string]string{"max.message.bytes": "2000"}))
+	sized := func(size int) Message { return Message{Topic: "small", Value: make([]byte, size)} }
+	post := sized(9000)
+	post.Key = []byte("key")
+	post.Headers = []kafka.Header{{Key: "huge", Value: make([]byte, 9000)}, {Key: "trace"}, {Key: wire.ReasonHeader, Value: []byte("forged")}}
+	letter := DeadLetter(post, wire.Source{Topic: "posts", Partition: 2, Offset: 7}, wire.Faultf(wire.PostTooLarge, "why"), false)
+
+	tooLarge, err := Write(stagetest.Context(t), cluster.Connect(), []Message{sized(1500), sized(3000), letter, sized(1501)})
+	records := cluster.Read("small")
+	if err != nil || !slices.Equal(tooLarge, []int{1}) || len(records) != 3 || len(records[0].Value) != 1500 || len(records[2].Value) != 1501 {
+		t.Fatalf("got %v, %v and %d records", tooLarge, err, len(records))
+	}
+	var headers []string
+	for _, header := range records[1].Headers {
+		headers = append(headers, header.Key+"="+string(header.Value))
+	}
+	want := []string{"trace=", "spanstream-reason=post_too_large", "spanstream-detail=why", "spanstream-source-topic=posts",
+		"spanstream-source-partition=2", "spanstream-source-offset=7", "spanstream-truncated=true"}
+	if !slices.Equal(headers, want) || string(records[1].Key) != "key" || len(records[1].Value) == 0 {
+		t.Errorf("got the headers %q, the key %q and %d bytes", headers, records[1].Key, len(records[1].Value))
+	}
+}
