@@ -1,0 +1,119 @@
+package pipeline
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"spanstream/model"
+)
+
+// maxPadding bounds a batch's padded size as a multiple of the budget. Attention
+// and the LSTM pad to the longest passage, so one long window would otherwise
+// make a batch of short posts many times dearer.
+const maxPadding = 2
+
+// batcher decides which passages go to the model together. It is a plain value:
+// the caller owns the lock and the clock.
+type batcher struct {
+	budget int
+	wait   time.Duration
+	queue  []*job // in the order of their turns
+	pieces int    // of the passages not yet taken
+}
+
+// item is one passage of a job.
+type item struct {
+	job     *job
+	passage model.Passage
+}
+
+func (j *job) untaken() bool { return j.taken < len(j.passages) }
+func (j *job) nextSize() int { return len(j.passages[j.taken].Pieces()) }
+
+func (b *batcher) add(j *job) {
+	b.queue = append(b.queue, j)
+	for _, passage := range j.passages {
+		b.pieces += len(passage.Pieces())
+	}
+}
+
+// due returns how long from now the next batch is due; ok is false if nothing waits.
+func (b *batcher) due(now time.Time) (in time.Duration, ok bool) {
+	if len(b.queue) == 0 {
+		return 0, false
+	}
+	if b.pieces >= b.budget {
+		return 0, true
+	}
+	return max(b.queue[0].queued.Add(b.wait).Sub(now), 0), true
+}
+
+// take returns the next batch. It always holds the passage whose turn it is,
+// even one over the budget, so nothing starves. The rest are passages for the
+// same model, the nearest in length first. A post gives a second window only
+// after every other post has had the chance to give one.
+func (b *batcher) take() []item {
+	first := b.queue[0]
+	var peers []*job
+	for _, j := range b.queue {
+		if j.post.Handle == first.post.Handle {
+			peers = append(peers, j)
+		}
+	}
+	length := first.nextSize()
+	distance := func(j *job) int { return max(j.nextSize()-length, length-j.nextSize()) }
+	slices.SortStableFunc(peers, func(x, y *job) int { return cmp.Compare(distance(x), distance(y)) })
+
+	var batch []item
+	total, longest := 0, 0
+	for len(peers) > 0 {
+		again := peers[:0]
+		for _, j := range peers {
+			size := j.nextSize()
+			if len(batch) > 0 && (total+size > b.budget || (len(batch)+1)*max(longest, size) > maxPadding*b.budget) {
+				continue
+			}
+			batch = append(batch, item{j, j.passages[j.taken]})
+			total, longest = total+size, max(longest, size)
+			if j.taken++; j.untaken() {
+				again = append(again, j)
+			}
+		}
+		peers = again
+	}
+	b.pieces -= total
+	b.queue = slices.DeleteFunc(b.queue, func(j *job) bool { return !j.untaken() })
+	if first.untaken() {
+		b.yieldTurn()
+	}
+	return batch
+}
+
+// yieldTurn moves the first post behind the first that hasn't started. At the
+// very back, each of its windows would wait for the whole queue, and all that
+// follows it in its partition with it.
+func (b *batcher) yieldTurn() {
+	first := b.queue[0]
+	to := slices.IndexFunc(b.queue, func(j *job) bool { return j.taken == 0 })
+	if to < 0 {
+		to = len(b.queue) - 1
+	}
+	copy(b.queue, b.queue[1:to+1])
+	b.queue[to] = first
+}
+
+// remove takes out and returns the jobs that unwanted picks.
+func (b *batcher) remove(unwanted func(*job) bool) (removed []*job) {
+	b.queue = slices.DeleteFunc(b.queue, func(j *job) bool {
+		if !unwanted(j) {
+			return false
+		}
+		for _, passage := range j.passages[j.taken:] {
+			b.pieces -= len(passage.Pieces())
+		}
+		removed = append(removed, j)
+		return true
+	})
+	return removed
+}

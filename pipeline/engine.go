@@ -1,0 +1,227 @@
+package pipeline
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/semaphore"
+
+	"spanstream/config"
+	"spanstream/consumers"
+	"spanstream/model"
+	"spanstream/wire"
+)
+
+// jobBytes is charged for a job besides its record, so that empty posts are bounded too.
+const jobBytes = 1 << 10
+
+// job is one record on its way through. Between admit and the closing of done,
+// only the engine's goroutine touches it.
+type job struct {
+	wanted context.Context // once it ends, the job may be dropped
+	record consumers.Record
+	read   time.Time
+	bytes  int64 // held until the job is delivered
+
+	post     consumers.Post
+	queued   time.Time
+	pieces   int64 // held until the job is done
+	passages []model.Passage
+	taken    int
+	tagged   int
+
+	done    chan struct{}
+	model   model.Info
+	spans   []model.Span // candidates until done, then entities
+	fault   *wire.Fault
+	dropped bool
+}
+
+// engine is the part of the stage that knows nothing of Kafka: records in, tagged jobs out.
+type engine struct {
+	cfg     config.Config
+	decoder *consumers.Decoder
+	log     *slog.Logger
+	metrics *metrics
+
+	// Both serve their waiters in order, so no partition starves another.
+	pieces, bytes *semaphore.Weighted
+
+	mu      sync.Mutex
+	batcher batcher
+	stopped bool
+	wake    chan struct{}
+}
+
+func newEngine(cfg config.Config, models *model.Registry, log *slog.Logger, registerer prometheus.Registerer) (*engine, error) {
+	decoder, err := consumers.NewDecoder(cfg, models)
+	if err != nil {
+		return nil, err
+	}
+	return &engine{
+		cfg:     cfg,
+		decoder: decoder,
+		log:     log,
+		metrics: newMetrics(registerer, models),
+		pieces:  semaphore.NewWeighted(int64(cfg.Queue.Pieces)),
+		bytes:   semaphore.NewWeighted(int64(cfg.Queue.Bytes)),
+		batcher: batcher{budget: cfg.Batch.Pieces, wait: cfg.Batch.Wait},
+		wake:    make(chan struct{}, 1),
+	}, nil
+}
+
+// admit decodes and tokenizes a record on the caller's goroutine and queues it,
+// waiting for room; this is the back-pressure. It returns nil if intake ends
+// first. The caller must pass the job to forget in the end.
+//
+// No post is charged more than half a queue, so one of any size gets in and
+// leaves room for others to take turns with it.
+func (e *engine) admit(intake, wanted context.Context, record consumers.Record) *job {
+	j := &job{wanted: wanted, record: record, read: time.Now(), done: make(chan struct{})}
+	j.bytes = int64(min(record.Size()+jobBytes, e.cfg.Queue.Bytes/2))
+	if e.bytes.Acquire(intake, j.bytes) != nil {
+		return nil
+	}
+	e.metrics.queueBytes.Add(float64(j.bytes))
+	if !record.Gap {
+		j.post, j.fault = e.decoder.Decode(record)
+	}
+	if j.post.Handle == nil {
+		close(j.done)
+		return j
+	}
+	if j.post.Document == nil {
+		e.blameTokenizer(j)
+		return j
+	}
+	if j.passages = j.post.Document.Passages(); len(j.passages) == 0 {
+		e.finish(j)
+		return j
+	}
+	pieces := int64(min(len(j.post.Document.Pieces), e.cfg.Queue.Pieces/2))
+	if e.pieces.Acquire(intake, pieces) != nil {
+		j.post.Handle.Release()
+		e.forget(j)
+		return nil
+	}
+	j.pieces, j.queued = pieces, time.Now()
+	e.metrics.queuePieces.Add(float64(pieces))
+	e.enqueue(j)
+	return j
+}
+
+func (e *engine) enqueue(j *job) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.stopped {
+		e.drop(j)
+		return
+	}
+	e.batcher.add(j)
+	select {
+	case e.wake <- struct{}{}:
+	default:
+	}
+}
+
+// forget gives back the room of a job that has been delivered or given up.
+func (e *engine) forget(j *job) {
+	e.metrics.queueBytes.Sub(float64(j.bytes))
+	e.bytes.Release(j.bytes)
+}
+
+func (e *engine) drop(j *job) {
+	j.dropped = true
+	e.finish(j)
+}
+
+// finish lets go of the model and the document, and hands the job back to its lane.
+func (e *engine) finish(j *job) {
+	j.model = j.post.Handle.Info()
+	j.spans = model.Resolve(j.spans, e.cfg.Nested)
+	j.post.Handle.Release()
+	j.post.Handle, j.post.Document, j.passages = nil, nil, nil
+	e.metrics.queuePieces.Sub(float64(j.pieces))
+	e.pieces.Release(j.pieces)
+	close(j.done)
+}
+
+// run feeds the model until ctx ends or the model is broken. All that is queued
+// then, or admitted later, is dropped; broken is told why before any lane can notice.
+func (e *engine) run(ctx context.Context, broken func(error)) {
+	defer func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.stopped = true
+		for _, j := range e.batcher.remove(func(*job) bool { return true }) {
+			e.drop(j)
+		}
+	}()
+	for {
+		batch := e.next(ctx)
+		if batch == nil {
+			return
+		}
+		err := e.tag(ctx, batch)
+		if err != nil && ctx.Err() == nil {
+			broken(err)
+		}
+		if e.settle(batch, err != nil); err != nil {
+			return
+		}
+	}
+}
+
+// next waits until a batch is due, and returns nil if ctx ends first.
+func (e *engine) next(ctx context.Context) []item {
+	for ctx.Err() == nil {
+		e.mu.Lock()
+		for _, j := range e.batcher.remove(func(j *job) bool { return j.wanted.Err() != nil }) {
+			e.drop(j)
+		}
+		wait, ok := e.batcher.due(time.Now())
+		if ok && wait == 0 {
+			defer e.mu.Unlock()
+			return e.batcher.take()
+		}
+		e.mu.Unlock()
+		var timer <-chan time.Time
+		if ok {
+			timer = time.After(wait)
+		}
+		select {
+		case <-e.wake:
+		case <-timer:
+		case <-ctx.Done():
+		}
+	}
+	return nil
+}
+
+// settle finishes the jobs that a batch has completed or doomed.
+func (e *engine) settle(batch []item, abandoned bool) {
+	var over []*job
+	doomed := false
+	for _, it := range batch {
+		j := it.job
+		j.tagged++
+		j.dropped = abandoned
+		if j.tagged == j.taken && (!j.untaken() || j.fault != nil || abandoned) {
+			over, doomed = append(over, j), doomed || j.untaken()
+		}
+	}
+	if doomed {
+		e.mu.Lock()
+		e.batcher.remove(func(j *job) bool { return slices.Contains(over, j) })
+		e.mu.Unlock()
+	}
+	// Newest first: a lane wakes on its oldest job, and then finds the rest ready for the same write.
+	slices.SortFunc(over, func(a, b *job) int { return b.queued.Compare(a.queued) })
+	for _, j := range over {
+		e.finish(j)
+	}
+}

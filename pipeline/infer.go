@@ -1,0 +1,117 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+	"unicode/utf8"
+
+	"spanstream/consumers"
+	"spanstream/model"
+	"spanstream/wire"
+)
+
+// knownGood is a text that any working model can tag.
+const knownGood = "The train to Lisbon left on time."
+
+// tag runs a batch and adds what was found to its jobs. A batch that fails is
+// retried passage by passage. An error means that the model is broken, or that ctx ended.
+func (e *engine) tag(ctx context.Context, batch []item) error {
+	handle := batch[0].job.post.Handle
+	passages, pieces := make([]model.Passage, len(batch)), 0
+	for i, it := range batch {
+		passages[i], pieces = it.passage, pieces+len(it.passage.Pieces())
+	}
+	started := time.Now()
+	findings, err := infer(ctx, handle, passages)
+	if err == nil {
+		e.metrics.observeBatch(handle.Domain, pieces, e.cfg.Batch.Pieces, time.Since(started))
+		for i, it := range batch {
+			it.job.spans = append(it.job.spans, findings[i].Candidates...)
+		}
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	e.metrics.batchFailures.Inc()
+	e.log.Warn("a batch failed; trying its passages one by one", "domain", handle.Domain, "error", err)
+	for _, it := range batch {
+		if it.job.fault == nil {
+			if err := e.tagAlone(ctx, it); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// tagAlone blames a post only if it fails while the model works. It checks that
+// twice, so that a model which recovers between two calls costs no post.
+func (e *engine) tagAlone(ctx context.Context, it item) error {
+	handle := it.job.post.Handle
+	for range 2 {
+		findings, err := infer(ctx, handle, []model.Passage{it.passage})
+		if err == nil {
+			it.job.spans = append(it.job.spans, findings[0].Candidates...)
+			return nil
+		}
+		if err := checkModel(ctx, handle); err != nil {
+			return err
+		}
+	}
+	it.job.fault = wire.Faultf(wire.ModelFailed, "the model fails on this post and not on others")
+	return nil
+}
+
+// blameTokenizer settles a job whose text made the tokenizer panic. If every
+// text does, the job is dropped, which stops its lane with an error.
+func (e *engine) blameTokenizer(j *job) {
+	if consumers.Prepare(j.post.Handle, knownGood) == nil {
+		e.drop(j)
+		return
+	}
+	j.fault = wire.Faultf(wire.ModelFailed, "the tokenizer fails on this post and not on others")
+	e.finish(j)
+}
+
+func checkModel(ctx context.Context, handle *model.Handle) error {
+	err := errors.New("the tokenizer panicked")
+	if document := consumers.Prepare(handle, knownGood); document != nil {
+		_, err = infer(ctx, handle, document.Passages())
+	}
+	if err != nil {
+		return fmt.Errorf("the %s model fails even on a known-good text: %w", handle.Domain, err)
+	}
+	return nil
+}
+
+// infer counts a panic, or a span that no event could hold, as the model's failure.
+func infer(ctx context.Context, tagger model.Tagger, passages []model.Passage) (findings []model.Finding, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the model panicked: %v", cause)
+		}
+	}()
+	if findings, err = tagger.Tag(ctx, passages); err != nil {
+		return nil, err
+	}
+	if len(findings) != len(passages) {
+		return nil, fmt.Errorf("the model gave %d findings for %d passages", len(findings), len(passages))
+	}
+	for i, finding := range findings {
+		for _, span := range finding.Candidates {
+			if !isSound(span, passages[i].Document.Text) {
+				return nil, fmt.Errorf("the model gave the unsound span %+v", span)
+			}
+		}
+	}
+	return findings, nil
+}
+
+func isSound(span model.Span, text string) bool {
+	return 0 <= span.Start && span.Start < span.End && span.End <= len(text) &&
+		utf8.RuneStart(text[span.Start]) && (span.End == len(text) || utf8.RuneStart(text[span.End])) &&
+		0 <= span.Score && span.Score <= 1 // false for NaN
+}

@@ -1,0 +1,126 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"spanstream/consumers"
+)
+
+// laneLength caps one lane's jobs, and so the size of one delivery. The real bounds are the engine's queues.
+const laneLength = 4096
+
+var errModelStopped = errors.New("the model can't tag posts")
+
+// lane is one ordered stream of records: a partition, or a file.
+type lane struct {
+	// intake ends the reading of records. wanted ends the wait for the model.
+	intake, wanted context.Context
+	records        func(context.Context) iter.Seq[consumers.Record]
+	// deliver gets finished jobs in the order of their records, with none left
+	// out. While it runs, more finish, so deliveries grow with the load.
+	deliver func([]*job) error
+}
+
+// serve runs a lane until its records are used up and delivered, or wanted ends.
+// Reading and tokenizing, the model and delivery each have their own goroutine.
+func (e *engine) serve(l lane) error {
+	intake, stopIntake := context.WithCancel(l.intake)
+	wanted, stopWanting := context.WithCancel(l.wanted)
+	jobs := make(chan *job, laneLength)
+	go func() {
+		defer close(jobs)
+		for record := range l.records(intake) {
+			j := e.admit(intake, wanted, record)
+			if j == nil {
+				return
+			}
+			jobs <- j
+		}
+	}()
+
+	var held []*job // taken from jobs and not yet delivered
+	defer func() {
+		stopIntake()
+		stopWanting()
+		for _, j := range held {
+			e.forget(j)
+		}
+		// Not waited for: a read from a terminal can't be interrupted.
+		go func() {
+			for j := range jobs {
+				e.forget(j)
+			}
+		}()
+	}()
+
+	for {
+		if len(held) == 0 {
+			select {
+			case j, ok := <-jobs:
+				if !ok {
+					return nil
+				}
+				held = append(held, j)
+			case <-wanted.Done():
+				return nil
+			}
+		}
+		select {
+		case <-held[0].done:
+		case <-wanted.Done():
+		}
+		switch {
+		case wanted.Err() != nil:
+			return nil
+		case held[0].dropped:
+			return errModelStopped
+		}
+
+		ready := 1
+		for ; ready < laneLength && len(jobs) > 0; ready++ {
+			if held = append(held, <-jobs); !held[ready].deliverable() {
+				break
+			}
+		}
+		if err := l.deliver(held[:ready]); err != nil {
+			return err
+		}
+		for _, j := range held[:ready] {
+			e.forget(j)
+		}
+		held = append([]*job(nil), held[ready:]...)
+	}
+}
+
+func (j *job) deliverable() bool {
+	select {
+	case <-j.done:
+		return !j.dropped
+	default:
+		return false
+	}
+}
+
+// during runs the engine for as long as work does. If the model breaks, work's
+// context ends and the model's error is returned. A batch that is running is not
+// waited for, since nothing can interrupt it and it may never end.
+func (e *engine) during(ctx context.Context, work func(context.Context) error) error {
+	ctx, stopWork := context.WithCancel(ctx)
+	defer stopWork()
+	// The model outlives ctx, to drain.
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	broken := make(chan error, 1)
+	go e.run(running, func(err error) {
+		broken <- err
+		stopWork()
+	})
+	err := work(ctx)
+	select {
+	case err = <-broken:
+	default:
+	}
+	return err
+}
