@@ -1,0 +1,39 @@
+package main
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"spanstream/wire"
+)
+
+func TestEntitiesAreMarked(t *testing.T) {
+	const post = "🚲 Bank of Japan\x1b[2J\u009b\u202e\n"
+	event := wire.Event{ID: "p\a", Domain: "social", OffsetUnit: wire.UTF16, Entities: []wire.Entity{
+		{Text: "Bank of Japan", Type: "group", Start: 3, End: 16}, {Text: "Japan", Type: "location", Start: 11, End: 16},
+	}}
+	const prefix, alone = `social     p\a  `, "[Bank of Japan|group] [Japan|location] (post not available)"
+	for name, test := range map[string]struct{ got, want string }{
+		"plain":        {style{}.line(event, []byte(post)), `🚲 [Bank of [Japan|location]|group]\x1b[2J\u009b\u202e\n`},
+		"post gone":    {style{}.line(event, nil), alone},
+		"another post": {style{}.line(event, []byte("the topic was made anew")), alone},
+	} {
+		if test.got != prefix+test.want {
+			t.Errorf("%s: got %q", name, test.got)
+		}
+	}
+	if got := (style{colour: true}).line(event, []byte(post)); !strings.Contains(got, "\x1b[1;36mBank of \x1b[1;32mJapan\x1b[0m") || strings.Contains(got, "\x1b[2J") {
+		t.Errorf("in colour: got %q", got)
+	}
+}
+
+func TestPrintableJSONKeepsTheValue(t *testing.T) {
+	const text = "é\x1b\x7f\u009b\u202e🚲"
+	encoded, _ := json.Marshal(text)
+	var got string
+	printed := printableJSON(encoded)
+	if err := json.Unmarshal([]byte(printed), &got); err != nil || got != text || strings.ContainsFunc(printed, steersTerminal) {
+		t.Errorf("printed %q, which reads as %q, %v", printed, got, err)
+	}
+}

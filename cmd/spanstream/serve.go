@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"spanstream/config"
+	"spanstream/internal/admin"
+	"spanstream/internal/broker"
+	"spanstream/internal/embedded"
+	"spanstream/model"
+	"spanstream/pipeline"
+)
+
+func newServeCommand() *cobra.Command {
+	var withBroker bool
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Read posts from Kafka and write their entities",
+		Long: "Read posts from Kafka and write an entity event for each, at least once and in order.\n" +
+			"SIGTERM or Ctrl-C drains and stops. Every setting is in docs/reference.md.",
+		Example: "  spanstream serve --brokers kafka-1:9092,kafka-2:9092\n  spanstream serve --embedded",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := loadSettings(cmd)
+			if err != nil {
+				return err
+			}
+			ctx, log := cmd.Context(), newLogger(cfg.Log, cmd.ErrOrStderr())
+			s, err := openService(ctx, cfg, withBroker, openModels, log, cmd.ErrOrStderr())
+			if err != nil {
+				if ctx.Err() != nil {
+					return nil // told to stop before anything was read
+				}
+				return err
+			}
+			defer s.close()
+			return s.stage.Run(ctx)
+		},
+	}
+	addSettingFlags(cmd, "brokers", "listen", "state", "model", "device", "precision")
+	cmd.Flags().BoolVar(&withBroker, "embedded", false, "also run a broker at the --brokers address, with its topics made and its log under --state")
+	return cmd
+}
+
+// modelOpener has the shape of openModels.
+type modelOpener func(context.Context, config.Config, io.Writer) (*model.Registry, func(), error)
+
+// service is a stage that is ready to run, and all that it stands on.
+type service struct {
+	cfg     config.Config // with the addresses that were really bound
+	domains []string
+	stage   *pipeline.Stage
+	closers []func()
+}
+
+// openService does what fails quickly before it loads models, which may mean a download.
+func openService(ctx context.Context, cfg config.Config, withBroker bool, open modelOpener, log *slog.Logger, progress io.Writer) (_ *service, err error) {
+	s := &service{cfg: cfg}
+	defer func() {
+		if err != nil {
+			s.close()
+		}
+	}()
+	if withBroker {
+		if err := s.startBroker(log); err != nil {
+			return nil, err
+		}
+	}
+	server, err := admin.Start(cfg.Listen, log)
+	if err != nil {
+		return nil, err
+	}
+	s.closers, s.cfg.Listen = append(s.closers, server.Close), server.Address()
+	log.Info("admin server is up", "address", server.Address())
+
+	// Making the input topic now lets producers start while the models load.
+	var early []string
+	if s.cfg.Topics.Create {
+		early = []string{cfg.Topics.Input}
+	}
+	client, err := broker.Connect(ctx, s.cfg, log, early...)
+	if err != nil {
+		return nil, err
+	}
+	client.Close()
+
+	server.SetReady(func() error { return errors.New("loading models") })
+	models, closeModels, err := open(ctx, s.cfg, progress)
+	if err != nil {
+		return nil, err
+	}
+	s.closers = append(s.closers, func() { closeSoon(closeModels) })
+	s.domains = models.Domains()
+	log.Info("models are loaded", "domains", s.domains)
+
+	if s.stage, err = pipeline.Connect(ctx, s.cfg, models, log, server.Metrics()); err != nil {
+		return nil, err
+	}
+	server.SetReady(s.stage.Ready)
+	return s, nil
+}
+
+func (s *service) startBroker(log *slog.Logger) error {
+	if len(s.cfg.Brokers) != 1 {
+		return errors.New("--embedded runs one broker, so --brokers must be one address")
+	}
+	node, err := embedded.Start(s.cfg.Brokers[0], s.cfg.State)
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, node.Close)
+	s.cfg.Brokers, s.cfg.Topics.Create = []string{node.Address()}, true
+	log.Info("embedded broker is up", "address", node.Address(), "state", s.cfg.State)
+	return nil
+}
+
+func (s *service) close() {
+	for i := len(s.closers) - 1; i >= 0; i-- {
+		s.closers[i]()
+	}
+}
+
+// closeSoon keeps a batch that never ends from holding up the exit.
+func closeSoon(closeModels func()) {
+	closed := make(chan struct{})
+	go func() {
+		closeModels()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(2 * time.Second):
+	}
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"io"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"spanstream/config"
+)
+
+// settingAnnotation marks a flag that overrides a setting, and holds the setting's key.
+const settingAnnotation = "setting"
+
+// addSettingFlags gives cmd --config and the named flags, for loadSettings to read.
+func addSettingFlags(cmd *cobra.Command, names ...string) {
+	defaults := config.Default()
+	known := map[string]struct{ key, value, usage string }{
+		"brokers":   {"brokers", strings.Join(defaults.Brokers, ","), "Kafka brokers, as `host:port,...`"},
+		"listen":    {"listen", defaults.Listen, "`address` for /healthz, /readyz and /metrics"},
+		"state":     {"state", defaults.State, "`folder` for what outlives the process"},
+		"model":     {"model", defaults.Model, "a built-in model's `name`, or a bundle's path"},
+		"device":    {"device", defaults.Device, "auto, cpu or cuda[:N]"},
+		"precision": {"precision", defaults.Precision, "auto, fp32, bf16 or int8"},
+		"domain":    {"default_domain", "", "the domain of posts that name none (default social, or the model's only one)"},
+	}
+	cmd.Flags().String("config", "", "YAML settings `file`")
+	for _, name := range names {
+		cmd.Flags().String(name, known[name].value, known[name].usage)
+		cmd.Flags().Lookup(name).Annotations = map[string][]string{settingAnnotation: {known[name].key}}
+	}
+}
+
+// loadSettings reads the settings of a command that went through addSettingFlags.
+func loadSettings(cmd *cobra.Command) (config.Config, error) {
+	var flags []config.Flag
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		for _, key := range flag.Annotations[settingAnnotation] {
+			flags = append(flags, config.Flag{Name: flag.Name, Key: key, Value: flag.Value.String()})
+		}
+	})
+	return config.Load(cmd.Flag("config").Value.String(), os.Environ(), flags)
+}
+
+func newLogger(settings config.Log, out io.Writer) *slog.Logger {
+	levels := map[string]slog.Level{"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError}
+	options := &slog.HandlerOptions{Level: levels[settings.Level]}
+	if settings.Format == "json" {
+		return slog.New(slog.NewJSONHandler(out, options))
+	}
+	return slog.New(slog.NewTextHandler(out, options))
+}

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"spanstream/config"
+	"spanstream/internal/stagetest"
+	"spanstream/model"
+)
+
+func opening(tagger model.Tagger) modelOpener {
+	return func(context.Context, config.Config, io.Writer) (*model.Registry, func(), error) {
+		models := &model.Registry{}
+		models.Set("social", tagger, nil)
+		models.Set("biomedical", tagger, nil)
+		return models, models.Close, nil
+	}
+}
+
+func runInProcess(t *testing.T, stdin string, args ...string) (stdout, stderr string, err error) {
+	var out, errOut strings.Builder
+	root := newRootCommand()
+	root.SetArgs(args)
+	root.SetIn(strings.NewReader(stdin))
+	root.SetOut(&out)
+	root.SetErr(&errOut)
+	err = root.ExecuteContext(stagetest.Context(t))
+	return out.String(), errOut.String(), err
+}
+
+func TestTagNamesBadLinesAndServesTheRest(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "posts.txt")
+	stagetest.Must(t, os.WriteFile(path, []byte("\ufeffAspirin\r\n{\"text\":1}\r\n\r\nin Oslo"), 0o600))
+	var out, errOut strings.Builder
+	cmd := newTagCommand()
+	cmd.SetContext(stagetest.Context(t))
+	cmd.SetOut(&out)
+	cmd.SetErr(&errOut)
+	stagetest.Must(t, cmd.ParseFlags([]string{"--domain", "biomedical"}))
+
+	err := tagFile(cmd, path, opening(&stagetest.Tagger{}))
+	if err == nil || err.Error() != "1 of 4 lines could not be tagged" || errOut.String() != path+":2: text_not_string: text must be a string\n" {
+		t.Errorf("got %v and %q", err, errOut.String())
+	}
+	lines := strings.Split(out.String(), "\n")
+	for i, want := range []string{`"text":"Aspirin","type":"name","start":0,"end":7`, `"entities":[]`, `"id":"posts.txt/0/3","domain":"biomedical"`} {
+		if len(lines) != 4 || !strings.Contains(lines[i], want) {
+			t.Fatalf("event %d lacks %s:\n%s", i, want, out.String())
+		}
+	}
+}
+
+func TestSendServeAndTail(t *testing.T) {
+	cfg := config.Default()
+	cfg.Brokers, cfg.Listen, cfg.State = []string{"127.0.0.1:0"}, "127.0.0.1:0", t.TempDir()
+	ctx, stop := context.WithCancel(stagetest.Context(t))
+	s, err := openService(ctx, cfg, true, opening(&stagetest.Tagger{}), slog.New(slog.DiscardHandler), io.Discard)
+	stagetest.Must(t, err)
+	defer s.close()
+	ready := func() bool {
+		response, err := http.Get("http://" + s.cfg.Listen + "/readyz")
+		stagetest.Must(t, err)
+		stagetest.Must(t, response.Body.Close())
+		return response.StatusCode == http.StatusOK
+	}
+	if ready() {
+		t.Error("ready before serving")
+	}
+	stopped := make(chan error)
+	go func() { stopped <- s.stage.Run(ctx) }()
+	defer func() { stop(); stagetest.Must(t, <-stopped) }()
+	stagetest.Eventually(t, "the stage is ready", ready)
+
+	brokers := "--brokers=" + s.cfg.Brokers[0]
+	_, _, err = runInProcess(t, "", "send", brokers, `{"id":"p1","text":"in Oslo \u001b[2J"}`)
+	stagetest.Must(t, err)
+	_, report, err := runInProcess(t, strings.Repeat("x", 2<<20)+"\ntake Aspirin\n", "send", brokers, "--domain=biomedical")
+	if err == nil || report != "stdin:1: too large for the topic posts\nsent 1 to posts\n" {
+		t.Errorf("got %v and %q", err, report)
+	}
+
+	shown, _, err := runInProcess(t, "", "tail", brokers, "--from-start", "--count=2")
+	if err != nil || !strings.Contains(shown, `p1  in [Oslo|name] \x1b[2J`+"\n") || !strings.Contains(shown, "take [Aspirin|name]\n") {
+		t.Errorf("got %v and %q", err, shown)
+	}
+	shown, _, err = runInProcess(t, "", "tail", brokers, "--from-start", "--count=1", "--json", "--domain=biomedical")
+	if err != nil || !strings.HasPrefix(shown, `{"schema":1,`) || !strings.Contains(shown, `"text":"Aspirin"`) {
+		t.Errorf("got %v and %q", err, shown)
+	}
+}
+
+func TestAFailedStartFreesTheState(t *testing.T) {
+	cfg := config.Default()
+	cfg.Brokers, cfg.Listen, cfg.State = []string{"127.0.0.1:0"}, "127.0.0.1:0", t.TempDir()
+	noModel := errors.New("no such model")
+	for range 2 {
+		_, err := openService(stagetest.Context(t), cfg, true, func(context.Context, config.Config, io.Writer) (*model.Registry, func(), error) {
+			return nil, nil, noModel
+		}, slog.New(slog.DiscardHandler), io.Discard)
+		if !errors.Is(err, noModel) {
+			t.Fatalf("got %v", err)
+		}
+	}
+}
+
+// blindTagger finds nothing.
+type blindTagger struct{ stagetest.Tagger }
+
+func (*blindTagger) Tag(_ context.Context, passages []model.Passage) ([]model.Finding, error) {
+	return make([]model.Finding, len(passages)), nil
+}
+
+func TestDemoShowsWhatTheModelFinds(t *testing.T) {
+	var out strings.Builder
+	stagetest.Must(t, demo(stagetest.Context(t), config.Default(), opening(&stagetest.Tagger{}), &out, io.Discard))
+	for _, want := range []string{"landed in [Lisbon|name] and", "[Metformin|name] remains", "6 events on entities.social", "6 events on entities.biomedical"} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %q in:\n%s", want, out.String())
+		}
+	}
+	err := demo(stagetest.Context(t), config.Default(), opening(&blindTagger{}), io.Discard, io.Discard)
+	if err == nil || !strings.Contains(err.Error(), "found no entities") {
+		t.Errorf("with a model that finds nothing: got %v", err)
+	}
+}
