@@ -1,0 +1,250 @@
+package dadp
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"spanstream/internal/tinymodel"
+	"spanstream/model"
+	"spanstream/model/align"
+	"spanstream/model/corpus"
+	"spanstream/model/tensor"
+	"spanstream/model/tensor/tensortest"
+)
+
+// withNetwork runs work on a tiny network whose weights are all random, biaffines and adapters too.
+func withNetwork(t *testing.T, precision tensor.DType, work func(*tensor.Scope, *Network)) {
+	t.Helper()
+	dir := tinymodel.Encoder(t)
+	tensortest.Run(t, precision, func(s *tensor.Scope) error {
+		n, err := New(s, Blueprint{
+			Architecture: Architecture{AdapterRank: 2, ShapeSize: 2, LSTMSize: 4, LSTMLayers: 2, MLPSize: 3, WindowPieces: 32, MaxSpanWords: 3},
+			EncoderDir:   dir, Types: []string{"drug", "place"}, Relations: []string{"nsubj", "obj"},
+		})
+		if err != nil {
+			return err
+		}
+		defer n.Free()
+		random := rand.New(rand.NewPCG(5, 6))
+		for _, name := range n.Weights.Names() {
+			s.Assign(n.Weights.Get(name), s.Uniform(random, 0.7, n.Weights.Get(name).Shape()...))
+		}
+		work(s, n)
+		return nil
+	})
+}
+
+func labelled(n *Network) []align.Passage {
+	var passages []align.Passage
+	for _, example := range []corpus.Example{
+		{Text: "we saw Oslo", Spans: []model.Span{{Start: 7, End: 11, Type: "place"}}, Tokens: []corpus.Token{
+			{Start: 0, End: 2, Head: 1, Relation: "nsubj"}, {Start: 3, End: 6, Head: -1}, {Start: 7, End: 11, Head: 1, Relation: "obj"},
+		}},
+		{Text: "nurses need xy heparin today", Spans: []model.Span{{Start: 12, End: 22, Type: "drug"}}},
+	} {
+		passages = append(passages, align.Passages(n.Prepare(example.Text), example)...)
+	}
+	return passages
+}
+
+func rowsOf(s *tensor.Scope, t *tensor.Tensor) [][]float32 {
+	return slices.Collect(slices.Chunk(s.Floats(t), t.Size(1)))
+}
+
+// directBiaffine is startᵀ·U·end + W·(start ⊕ end) + b, term by term.
+func directBiaffine(weight []float32, classes int, start, end []float32) []float32 {
+	d := len(start)
+	at := func(i, class, j int) float32 { return weight[(i*classes+class)*(d+1)+j] }
+	scores := make([]float32, classes)
+	for class := range scores {
+		scores[class] = at(d, class, d)
+		for i := range d {
+			scores[class] += at(i, class, d)*start[i] + at(d, class, i)*end[i]
+			for j := range d {
+				scores[class] += start[i] * at(i, class, j) * end[j]
+			}
+		}
+	}
+	return scores
+}
+
+func negativeLog(scores []float32, class int) float32 {
+	var total float64
+	for _, score := range scores {
+		total += math.Exp(float64(score))
+	}
+	return float32(math.Log(total)) - scores[class]
+}
+
+func TestBiaffinesAndTheirLossesMatchDirectLoops(t *testing.T) {
+	withNetwork(t, tensor.Float32, func(s *tensor.Scope, n *Network) {
+		batch := labelled(n)
+		r := n.Read(s, align.Unlabelled(batch))
+		dpStart, dpEnd := rowsOf(s, r.DPStart), rowsOf(s, r.DPEnd)
+		nerStart, nerEnd := rowsOf(s, n.nerStart.forward(s, r.States)), rowsOf(s, n.nerEnd.forward(s, r.States))
+		arcClass := map[pair]int{{0, 1, 0}: 1, {0, 1, 2}: 2}
+		spanClass := map[pair]int{{0, 2, 2}: 2, {1, 2, 3}: 1}
+		var arcs, spans []pair
+		var arcScores, spanScores []float32
+		var parsing, tagging float32
+		for p, length := range r.Words.Lengths {
+			for start := range length {
+				for end := range length {
+					at, i, j := pair{p, start, end}, r.Words.Starts[p]+start, r.Words.Starts[p]+end
+					scores := directBiaffine(s.Floats(n.dp.weight), 3, dpStart[i], dpEnd[j]) // eq. 5
+					arcs, arcScores = append(arcs, at), append(arcScores, scores...)
+					parsing += negativeLog(scores, arcClass[at]) // eq. 7
+					if start <= end && end-start < n.MaxSpanWords {
+						scores = directBiaffine(s.Floats(n.ner.weight), 3, // eq. 6
+							slices.Concat(nerStart[i], dpStart[i], dpEnd[i]), slices.Concat(nerEnd[j], dpEnd[j], dpStart[j]))
+						spans, spanScores = append(spans, at), append(spanScores, scores...)
+						tagging += negativeLog(scores, spanClass[at]) // eq. 9
+					}
+				}
+			}
+		}
+		words := float32(r.Words.Total)
+		tensortest.Near(t, "eq. 5", s.Floats(n.arcScores(s, r, arcs)), arcScores, 1e-5)
+		tensortest.Near(t, "eq. 6", s.Floats(n.spanScores(s, r, spans)), spanScores, 1e-5)
+		tensortest.Near(t, "eq. 7", s.Floats(n.ParsingLoss(s, r, batch)), []float32{parsing / words}, 1e-4)
+		tensortest.Near(t, "eq. 9", s.Floats(n.TaggingLoss(s, r, batch, 1)), []float32{tagging / words}, 1e-4)
+
+		target := n.Read(s, align.Unlabelled(batch[1:]))
+		adaptation := directMMD(dpStart, rowsOf(s, target.DPStart)) + directMMD(dpEnd, rowsOf(s, target.DPEnd)) // eq. 8
+		joint := 0.3*(parsing/words+5*adaptation) + 2*s.Floats(n.TaggingLoss(s, target, batch[1:], 1))[0]
+		tensortest.Near(t, "eq. 10", s.Floats(n.Loss(s, Objective{Lambda: 0.3, Beta: 2, Mu: 5, EntityWeight: 1}, batch, batch[1:])), []float32{joint}, 1e-3)
+	})
+}
+
+func TestBiLSTMMatchesADirectLoop(t *testing.T) {
+	withNetwork(t, tensor.Float32, func(s *tensor.Scope, n *Network) {
+		layer, words := n.lstm[1], tensor.NewRagged([]int{2, 5, 1})
+		x := s.Uniform(rand.New(rand.NewPCG(1, 1)), 1, words.Total, 2*n.LSTMSize)
+		direct := func(l lstm, inputs [][]float32) (states [][]float32) {
+			size := n.LSTMSize
+			state, cell := make([]float32, size), make([]float64, size)
+			for _, input := range inputs {
+				gates := s.Floats(l.bias)
+				for g := range gates {
+					weights := slices.Concat(rowsOf(s, l.input)[g], rowsOf(s, l.state)[g])
+					for i, value := range slices.Concat(input, state) {
+						gates[g] += weights[i] * value
+					}
+				}
+				state = make([]float32, size)
+				for i := range size {
+					sigmoid := func(gate int) float64 { return 1 / (1 + math.Exp(-float64(gates[gate*size+i]))) }
+					cell[i] = sigmoid(1)*cell[i] + sigmoid(0)*math.Tanh(float64(gates[2*size+i]))
+					state[i] = float32(sigmoid(3) * math.Tanh(cell[i]))
+				}
+				states = append(states, state)
+			}
+			return states
+		}
+		var want []float32
+		for p, length := range words.Lengths {
+			inputs := rowsOf(s, x)[words.Starts[p]:][:length]
+			forwards := direct(layer.forwards, inputs)
+			slices.Reverse(inputs)
+			backwards := direct(layer.backwards, inputs)
+			for i := range length {
+				want = slices.Concat(want, forwards[i], backwards[length-1-i])
+			}
+		}
+		tensortest.Near(t, "eq. 3 and 4", s.Floats(layer.forward(s, x, words)), want, 1e-5)
+	})
+}
+
+// directMMD is eq. 2, term by term.
+func directMMD(x, y [][]float32) float32 {
+	distance := func(a, b []float32) (sum float64) {
+		for i := range a {
+			sum += math.Pow(float64(a[i]-b[i]), 2)
+		}
+		return sum
+	}
+	all, bandwidth := slices.Concat(x, y), 0.0
+	for _, a := range all {
+		for _, b := range all {
+			bandwidth += distance(a, b) / float64(len(all)*(len(all)-1))
+		}
+	}
+	meanKernel := func(x, y [][]float32) (mean float64) {
+		for _, a := range x {
+			for _, b := range y {
+				for power := -2.0; power <= 2; power++ {
+					mean += math.Exp(-distance(a, b)/(bandwidth*math.Pow(2, power))) / float64(len(x)*len(y))
+				}
+			}
+		}
+		return mean
+	}
+	return float32(meanKernel(x, x) - 2*meanKernel(x, y) + meanKernel(y, y))
+}
+
+func TestMMDMatchesADirectLoop(t *testing.T) {
+	tensortest.Run(t, tensor.Float32, func(s *tensor.Scope) error {
+		random := rand.New(rand.NewPCG(7, 8))
+		x, y := s.Uniform(random, 1, 7, 4), s.Uniform(random, 3, 5, 4)
+		tensortest.Near(t, "eq. 2", s.Floats(squaredMMD(s, x, y)), []float32{directMMD(rowsOf(s, x), rowsOf(s, y))}, 1e-5)
+		tensortest.Near(t, "a set and itself", s.Floats(squaredMMD(s, x, x)), []float32{0}, 1e-5)
+		same := s.Zeros(tensor.Float32, 3, 4)
+		tensortest.Near(t, "one point", s.Floats(squaredMMD(s, same, same)), []float32{0}, 1e-5)
+		return nil
+	})
+}
+
+func TestGradientsMatchFiniteDifferences(t *testing.T) {
+	for name, loss := range map[string]func(*tensor.Scope, *Network, []align.Passage) *tensor.Tensor{
+		"dp.biaffine": func(s *tensor.Scope, n *Network, batch []align.Passage) *tensor.Tensor {
+			return n.ParsingLoss(s, n.Read(s, align.Unlabelled(batch)), batch)
+		},
+		"ner.biaffine": func(s *tensor.Scope, n *Network, batch []align.Passage) *tensor.Tensor {
+			return n.TaggingLoss(s, n.Read(s, align.Unlabelled(batch)), batch, 4)
+		},
+		"dp.end.weight": func(s *tensor.Scope, n *Network, batch []align.Passage) *tensor.Tensor {
+			return AdaptationLoss(s, n.Read(s, align.Unlabelled(batch[:1])), n.Read(s, align.Unlabelled(batch[1:])))
+		},
+	} {
+		withNetwork(t, tensor.Float64, func(s *tensor.Scope, n *Network) {
+			batch, random := labelled(n), rand.New(rand.NewPCG(9, 9))
+			s.Backward(0, func(s *tensor.Scope) *tensor.Tensor { return loss(s, n, batch) })
+			for _, weightName := range []string{name, "dp.start.weight", "shared.lstm.0.backwards.state", "shared.shapes", "encoder.0.expand.down"} {
+				weight := n.Weights.Get(weightName)
+				for range 3 {
+					const step = 1e-5
+					direction, original := s.Exact(s.Uniform(random, 1, weight.Shape()...)), s.Scale(weight, 1)
+					at := func(distance float64) float64 {
+						s.Assign(weight, s.Add(original, s.Scale(direction, distance)))
+						defer s.Assign(weight, original)
+						return s.Value(loss(s, n, batch))
+					}
+					got, want := s.Value(s.Sum(s.Mul(s.Gradient(weight), direction))), (at(step)-at(-step))/(2*step)
+					if math.Abs(want) < 1e-7 || !(math.Abs(got-want) <= 1e-4*math.Abs(want)) {
+						t.Errorf("the loss of %s along %s: the gradient gives %v, differences %v", name, weightName, got, want)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestBFloat16TrainsLikeFloat32(t *testing.T) {
+	results := map[tensor.DType][]float32{}
+	for _, precision := range []tensor.DType{tensor.Float32, tensor.BFloat16} {
+		withNetwork(t, precision, func(s *tensor.Scope, n *Network) {
+			batch := labelled(n)
+			loss := s.Backward(0, func(s *tensor.Scope) *tensor.Tensor {
+				return n.Loss(s, Objective{Lambda: 0.1, Beta: 1, Mu: 1, EntityWeight: 1}, batch[:1], batch)
+			})
+			gradient := s.Gradient(n.lstm[0].forwards.input)
+			if gradient.DType() != tensor.Float32 {
+				t.Errorf("in %s, the master weights' gradients are %s", precision, gradient.DType())
+			}
+			results[precision] = append(s.Floats(gradient), float32(loss))
+		})
+	}
+	tensortest.Near(t, "bf16", results[tensor.BFloat16], results[tensor.Float32], 0.03)
+}

@@ -1,0 +1,78 @@
+package dadp
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"spanstream/model"
+	"spanstream/model/align"
+	"spanstream/model/corpus"
+	"spanstream/model/tensor"
+	"spanstream/model/tensor/tensortest"
+)
+
+// At threshold 0, Find returns every span that the network may ever report.
+func TestWhichSpansCanBeEntities(t *testing.T) {
+	withNetwork(t, tensor.Float32, func(s *tensor.Scope, n *Network) {
+		for text, want := range map[string][]string{
+			"#oslo @we":                      {"oslo", "oslo @we", "we"},
+			"tea https://example.com/a oslo": {"tea", "oslo"},
+			"Saw tea. Oslo":                  {"Saw", "Saw tea", "Saw tea.", "tea", "tea.", ".", "Oslo"},
+			"a b c d":                        {"a", "a b", "a b c", "b", "b c", "b c d", "c", "c d", "d"},
+			"@ #":                            nil,
+		} {
+			var got []string
+			for _, span := range n.Find(s, n.Read(s, n.Prepare(text).Passages()), 0)[0].Candidates {
+				got = append(got, text[span.Start:span.End])
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("%q: got %q, want %q", text, got, want)
+			}
+		}
+	})
+}
+
+func TestOverlappingWindowsScoreEachSpanOnce(t *testing.T) {
+	withNetwork(t, tensor.Float32, func(s *tensor.Scope, n *Network) {
+		const words = 100
+		passages, seen := n.Prepare(strings.Repeat("tea ", words)).Passages(), map[[2]int]int{}
+		for _, finding := range n.Find(s, n.Read(s, passages), 0) {
+			for _, span := range finding.Candidates {
+				seen[[2]int{span.Start, span.End}]++
+			}
+		}
+		if want := words + (words - 1) + (words - 2); len(passages) < 4 || len(seen) != want {
+			t.Errorf("%d windows gave %d distinct spans, want %d", len(passages), len(seen), want)
+		}
+		for span, times := range seen {
+			if times != 1 {
+				t.Errorf("span %v was scored %d times", span, times)
+			}
+		}
+	})
+}
+
+func TestAnUntaggedHandleTeachesNothing(t *testing.T) {
+	withNetwork(t, tensor.Float32, func(s *tensor.Scope, n *Network) {
+		loss := func(example corpus.Example) float64 {
+			batch := align.Passages(n.Prepare(example.Text), example)
+			return s.Value(n.TaggingLoss(s, n.Read(s, align.Unlabelled(batch)), batch, 1))
+		}
+		handle, hashtag := loss(corpus.Example{Text: "@oslo"}), loss(corpus.Example{Text: "#oslo"})
+		tagged := loss(corpus.Example{Text: "@oslo", Spans: []model.Span{{Start: 0, End: 5, Type: "place"}}})
+		if handle != 0 || hashtag <= 0 || tagged <= 0 {
+			t.Errorf("losses: untagged handle %v, untagged hashtag %v, tagged handle %v", handle, hashtag, tagged)
+		}
+	})
+}
+
+func TestAFrozenEncoderGivesTheSameVectors(t *testing.T) {
+	withNetwork(t, tensor.Float32, func(s *tensor.Scope, n *Network) {
+		passages := n.Prepare(strings.Repeat("we saw oslo again ", 15)).Passages()
+		want := s.Floats(n.Read(s, passages).States)
+		n.FreezeEncoder(Memory{})
+		n.Read(s, passages[1:])
+		tensortest.Near(t, "partly remembered", s.Floats(n.Read(s, passages).States), want, 1e-5)
+	})
+}

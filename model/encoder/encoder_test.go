@@ -1,0 +1,126 @@
+package encoder_test
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"spanstream/internal/tinymodel"
+	"spanstream/model/encoder"
+	"spanstream/model/hub"
+	"spanstream/model/tensor"
+	"spanstream/model/tensor/tensortest"
+)
+
+// The reference ran each sequence alone; here they share a batch.
+func TestOutputsMatchTransformers(t *testing.T) {
+	var reference struct {
+		Stride   int
+		Encoders map[string][]struct {
+			IDs    []int64
+			Values []float32
+		}
+	}
+	content, err := os.ReadFile("testdata/outputs.json")
+	if err == nil {
+		err = json.Unmarshal(content, &reference)
+	}
+	if err != nil || len(reference.Encoders) != 3 {
+		t.Fatalf("%d encoders in the reference: %v", len(reference.Encoders), err)
+	}
+	for name, sequences := range reference.Encoders {
+		files, err := hub.Fetch(t.Context(), name, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		tensortest.Run(t, tensor.Float32, func(s *tensor.Scope) error {
+			e, err := encoder.Load(s, files.Dir, encoder.Tuning{})
+			if err != nil {
+				return err
+			}
+			defer e.Free()
+			var ids []int64
+			var lengths []int
+			for _, sequence := range sequences {
+				ids, lengths = append(ids, sequence.IDs...), append(lengths, len(sequence.IDs))
+			}
+			batch := tensor.NewRagged(lengths)
+			states := e.Forward(s, ids, batch)
+			for i, sequence := range sequences {
+				var got []float32
+				for run := range slices.Chunk(s.Floats(s.Narrow(states, 0, batch.Starts[i], lengths[i])), reference.Stride) {
+					got = append(got, run[0])
+				}
+				tensortest.Near(t, name, got, sequence.Values, 1e-4)
+			}
+			return nil
+		})
+	}
+}
+
+var ids, batch = []int64{2, 11, 12, 13, 3, 2, 14, 3}, tensor.NewRagged([]int{5, 3})
+
+func TestTuningLearnsAndAdaptersMerge(t *testing.T) {
+	dir := tinymodel.Encoder(t)
+	for name, tuning := range map[string]encoder.Tuning{"adapters": {AdapterRank: 2}, "full": {Full: true}} {
+		tensortest.Run(t, tensor.Float32, func(s *tensor.Scope) error {
+			tuning.Trained, tuning.Random = &tensor.Weights{}, rand.New(rand.NewPCG(1, 1))
+			defer tuning.Trained.Free()
+			e, err := encoder.Load(s, dir, tuning)
+			if err != nil {
+				return err
+			}
+			defer e.Free()
+			optimizer := tensor.NewAdamW(s, tuning.Trained, 0, 1)
+			defer optimizer.Moments.Free()
+			target := s.Uniform(tuning.Random, 1, batch.Total, e.Width())
+			var losses []float64
+			for step := range 30 {
+				losses = append(losses, s.Backward(0, func(s *tensor.Scope) *tensor.Tensor {
+					miss := s.Sub(e.Forward(s, ids, batch), target)
+					return s.Sum(s.Mul(miss, miss))
+				}))
+				if err := optimizer.Step(step+1, func(string) float64 { return 0.03 }); err != nil {
+					return err
+				}
+			}
+			if losses[29] > losses[0]/2 {
+				t.Errorf("%s: the loss went only from %v to %v", name, losses[0], losses[29])
+			}
+			tuned := s.Floats(e.Forward(s, ids, batch))
+			e.MergeAdapters(s)
+			tensortest.Near(t, name+" merged", s.Floats(e.Forward(s, ids, batch)), tuned, 1e-4)
+			return nil
+		})
+	}
+}
+
+func TestBadFoldersAreNamed(t *testing.T) {
+	for _, c := range []struct{ from, to, want string }{
+		{`"bert"`, `"gpt2"`, `config.json: model_type is "gpt2"`},
+		{`"num_attention_heads": 2`, `"num_attention_heads": 3`, "3 heads over a hidden_size of 16"},
+		{`"num_hidden_layers": 2`, `"num_hidden_layers": 3`, "model.safetensors: tensor encoder.layer.2.attention.self.query.weight is missing"},
+		{`"intermediate_size": 32`, `"intermediate_size": 64`, "has the shape [32 16], not [64 16]"},
+		{"{", "", "config.json: invalid character"},
+	} {
+		dir := tinymodel.Encoder(t)
+		path := filepath.Join(dir, "config.json")
+		content, err := os.ReadFile(path)
+		if err == nil {
+			err = os.WriteFile(path, []byte(strings.Replace(string(content), c.from, c.to, 1)), 0o644)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		tensortest.Run(t, tensor.Float32, func(s *tensor.Scope) error {
+			if _, err := encoder.Load(s, dir, encoder.Tuning{}); err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("got %v, want %q", err, c.want)
+			}
+			return nil
+		})
+	}
+}

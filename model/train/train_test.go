@@ -1,0 +1,185 @@
+package train
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"spanstream/internal/tinymodel"
+	"spanstream/model"
+	"spanstream/model/bundle"
+	"spanstream/model/corpus"
+	"spanstream/model/dadp"
+	"spanstream/model/tensor"
+	"spanstream/model/tensor/tensortest"
+)
+
+var options = tensortest.Options(tensor.Float32)
+
+func tinyRecipe(t *testing.T) Recipe {
+	t.Helper()
+	t.Setenv("SPANSTREAM_CACHE", t.TempDir())
+	recipe, err := LoadRecipe(tinymodel.Recipe(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return recipe
+}
+
+func mustRun(t *testing.T, recipe Recipe) (*bundle.Bundle, string) {
+	t.Helper()
+	var progress bytes.Buffer
+	trained, err := Run(t.Context(), recipe, options, &progress)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trained, progress.String()
+}
+
+func TestASavedModelHasLearntItsCorpus(t *testing.T) {
+	for name, change := range map[string]func(*Recipe){
+		"adapters":    func(*Recipe) {},
+		"full tuning": func(r *Recipe) { r.Architecture.AdapterRank, r.Architecture.FullTuning = 0, true },
+		"no treebank": func(r *Recipe) { r.Parsing, r.Tagging.Lambda = Parsing{}, 0 },
+	} {
+		t.Run(name, func(t *testing.T) {
+			recipe := tinyRecipe(t)
+			change(&recipe)
+			trained, progress := mustRun(t, recipe)
+			tagger, err := dadp.OpenTagger(t.Context(), tensortest.Thread(t, tensor.Float32), trained, recipe.Encoder)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer tagger.Free()
+			dev, err := corpus.ReadFile(recipe.Tagging.Dev)
+			if err != nil {
+				t.Fatal(err)
+			}
+			table, err := Evaluate(t.Context(), tagger, dev)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if table.Total().F1() < 95 || recipe.Parsing.Epochs > 0 && trained.Scores["heads_right_after_parsing"] < 95 {
+				t.Errorf("scores %v\n%s\n%s", trained.Scores, table, progress)
+			}
+		})
+	}
+}
+
+// cancelAfter ends after its Err has been asked a number of times: about once a step.
+type cancelAfter struct {
+	context.Context
+	left *int
+}
+
+func (c cancelAfter) Err() error {
+	if *c.left--; *c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestAnInterruptedRunEndsWithTheSameWeights(t *testing.T) {
+	recipe := tinyRecipe(t)
+	want, _ := mustRun(t, recipe)
+
+	t.Setenv("SPANSTREAM_CACHE", t.TempDir())
+	var progress bytes.Buffer
+	for range 20 {
+		steps := 40
+		got, err := Run(cancelAfter{t.Context(), &steps}, recipe, options, &progress)
+		if errors.Is(err, context.Canceled) {
+			continue
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if log := progress.String(); got.Version != want.Version || !strings.Contains(log, "parsing: resuming") || !strings.Contains(log, "tagging: resuming") {
+			t.Errorf("version %s, want %s, after resuming both phases:\n%s", got.Version, want.Version, log)
+		}
+		return
+	}
+	t.Fatalf("the run never finished:\n%s", &progress)
+}
+
+func TestRecipesShareAParserButNotATagger(t *testing.T) {
+	recipe := tinyRecipe(t)
+	recipe.Tagging.Epochs = 1
+	first, _ := mustRun(t, recipe)
+	recipe.Tagging.Seed++
+	second, progress := mustRun(t, recipe)
+	if strings.Contains(progress, "parsing 1/") || !strings.Contains(progress, "tagging 1/") || first.Version == second.Version {
+		t.Errorf("versions %s and %s after:\n%s", first.Version, second.Version, progress)
+	}
+}
+
+func TestBadDataFailsBeforeTraining(t *testing.T) {
+	for want, change := range map[string]func(*Recipe){
+		"holds no dependencies":         func(r *Recipe) { r.Parsing.Treebank = r.Tagging.Dev },
+		"holds no entities":             func(r *Recipe) { r.Tagging.Dev = r.Parsing.Dev },
+		"tagging.train: ":               func(r *Recipe) { r.Tagging.Train = []string{"absent.conll"} },
+		"the encoder reads 126 at most": func(r *Recipe) { r.Architecture.WindowPieces = 200 },
+	} {
+		recipe := tinyRecipe(t)
+		change(&recipe)
+		if _, err := Run(t.Context(), recipe, options, io.Discard); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestLoadRecipe(t *testing.T) {
+	if len(BuiltinRecipes()) < 2 {
+		t.Errorf("built in: %v", BuiltinRecipes())
+	}
+	for _, name := range BuiltinRecipes() {
+		if _, err := LoadRecipe(name); err != nil {
+			t.Error(err)
+		}
+	}
+	const good = "\ufeffname: n\r\ndomain: d\r\ntagging: {train: [a], dev: b}\r\n"
+	for content, want := range map[string]string{
+		good:                                  "",
+		"":                                    "name and encoder are needed",
+		good + "epochs: 3":                    "line 4: field epochs not found",
+		good + "architecture: {lstm_size: 0}": "architecture: lstm_size is 0",
+		good + "architecture: {full_tuning: true}": "exclude each other",
+		good + "parsing: {rates: {head: 2}}":       "parsing: each of rates",
+		strings.Replace(good, ": d", ": a b", 1):   `domain "a b"`,
+	} {
+		path := filepath.Join(t.TempDir(), "recipe.yaml")
+		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		_, err := LoadRecipe(path)
+		if (err == nil) != (want == "") || err != nil && (!strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path)) {
+			t.Errorf("%q: got %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestTheThresholdIsChosenByF1(t *testing.T) {
+	examples := []corpus.Example{{Spans: []model.Span{{Start: 0, End: 1}, {Start: 2, End: 3}}}}
+	found := [][]model.Span{{{Start: 0, End: 1, Score: 0.9}, {Start: 2, End: 3, Score: 0.22}, {Start: 4, End: 5, Score: 0.17}}}
+	if got := bestThreshold(examples, found); got != (verdict{Score: 100, Threshold: 0.2}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestRecaseKeepsOffsetsAndItsInput(t *testing.T) {
+	examples := slices.Repeat([]corpus.Example{{Text: "İzmir @Z[a"}}, 200)
+	seen := map[string]int{}
+	for _, example := range recase(examples, 0.5, rand.New(rand.NewPCG(1, 1))) {
+		seen[example.Text]++
+	}
+	if len(seen) != 3 || seen["İzmir @z[a"] <= seen["İZMIR @Z[A"] || seen["İzmir @Z[a"] < 80 || slices.ContainsFunc(examples, func(e corpus.Example) bool { return e.Text != "İzmir @Z[a" }) {
+		t.Errorf("got %v", seen)
+	}
+}
