@@ -36,8 +36,10 @@ func openBlobs(location string) (blobs, error) {
 	switch {
 	case location == "":
 		return nil, errors.New("it is empty; give a folder or s3://bucket/prefix")
+	case strings.HasPrefix(strings.ToLower(location), "s3:"):
+		return openBucket(location)
 	case strings.Contains(location, "://"):
-		// The rest may hold a password.
+		// It is not quoted, as it may hold a password.
 		return nil, errors.New("it is a URL, but not s3://bucket/prefix")
 	}
 	return openFolder(location)

@@ -1,0 +1,81 @@
+package store
+
+import (
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"spanstream/model/bundle"
+)
+
+func sortedVersions(bundles ...*bundle.Bundle) []string {
+	var names []string
+	for _, b := range bundles {
+		names = append(names, b.Version)
+	}
+	return sorted(names)
+}
+
+func sorted(names []string) []string { return slices.Sorted(slices.Values(names)) }
+
+func TestPruneSparesWhatIsNeeded(t *testing.T) {
+	onBothBackends(t, func(t *testing.T, state string) {
+		ctx, d := t.Context(), openDomain(t, state)
+		line := startLine(t, d, "base", "old", "parent", "current", "previous")
+		held, dropped := newBundle(t, "held", line[0]), newBundle(t, "dropped", line[0])
+		check(t, d.PutVersion(ctx, held))
+		check(t, d.PutVersion(ctx, dropped))
+		must(d.Rollback(ctx, "", Cause{}))(t)
+		equal(t, must(d.Prune(ctx, 0))(t), nil)
+
+		skipAhead(d, 2*grace)
+		equal(t, must(d.Prune(ctx, 7))(t), nil)
+		equal(t, sorted(must(d.Prune(ctx, 0, held.Version))(t)), sortedVersions(line[1], dropped))
+		equal(t, sorted(must(d.Versions(ctx))(t)), sortedVersions(line[0], line[2], line[3], line[4], held))
+
+		must(d.Rollback(ctx, "", Cause{}))(t)
+		err := errorOf(d.Rollback(ctx, "", Cause{}))
+		failsAs(t, err, ErrNotFound)
+		failsSaying(t, err, line[1].Version, "pruned")
+	})
+}
+
+func TestPruneKeepsTheLastWritten(t *testing.T) {
+	ctx, d := t.Context(), openDomain(t, t.TempDir())
+	line := startLine(t, d, "base", "b", "c", "d", "e")
+	for i, b := range line {
+		for _, file := range []string{manifestFile, weightsFile} {
+			check(t, os.Chtimes(d.blobs.place(d.versionKey(b.Version, file)), time.Time{}, time.Unix(int64(i+1), 0)))
+		}
+	}
+	check(t, d.blobs.put(ctx, tempPrefix+"killed", nil))
+	equal(t, must(d.Prune(ctx, 3))(t), []string{line[1].Version})
+	equal(t, must(d.Versions(ctx))(t), []string{line[4].Version, line[3].Version, line[2].Version, line[0].Version})
+	equal(t, len(must(os.ReadDir(d.blobs.place(d.key("versions"))))(t)), 4)
+	equal(t, len(must(d.blobs.list(ctx, tempPrefix))(t)), 1)
+
+	skipAhead(d, 2*grace)
+	must(d.Prune(ctx, 3))(t)
+	equal(t, len(must(d.blobs.list(ctx, tempPrefix))(t)), 0)
+}
+
+func TestPruneStopsWhenTheHistoryMoves(t *testing.T) {
+	onBothBackends(t, func(t *testing.T, state string) {
+		d := openDomain(t, state)
+		old := startLine(t, d, "base", "old", "previous", "current")[1].Version
+		skipAhead(d, 2*grace)
+		interrupt(d, "list", "versions", func() { must(openDomain(t, state).Rollback(t.Context(), old, Cause{}))(t) })
+		equal(t, must(d.Prune(t.Context(), 0))(t), nil)
+		must(d.Version(t.Context(), old))(t)
+	})
+}
+
+func TestRollbackNeedsTheOldBase(t *testing.T) {
+	ctx, d := t.Context(), openDomain(t, t.TempDir())
+	line := startLine(t, d, "base", "tuned")
+	must(d.Rebase(ctx, 2, newBundle(t, "upgrade", nil), Cause{}))(t)
+	skipAhead(d, 2*grace)
+	equal(t, must(d.Prune(ctx, 0))(t), []string{line[0].Version})
+	failsSaying(t, errorOf(d.Rollback(ctx, line[1].Version, Cause{})), "needs its base", "pruned")
+}
