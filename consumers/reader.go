@@ -1,6 +1,7 @@
 package consumers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,9 +54,13 @@ func (r *Reader) Records(ctx context.Context) iter.Seq[Record] {
 			return !stopped
 		}
 		for !stopped {
-			if r.client.Retry(ctx, what, func() error { return r.advance(ctx, pass) }) != nil {
+			// Yielding stays outside Retry, or a slow caller would make an outage seem to last.
+			var answer *fetched
+			if r.client.Retry(ctx, what, func() (err error) { answer, err = r.fetch(ctx); return err }) != nil {
 				return
 			}
+			// A batch that can't be read heads the next fetch, and is reported then.
+			r.next, _ = walk(answer, r.next, pass)
 			if !stopped && r.next != yieldedTo {
 				pass(Record{Gap: true, Source: wire.Source{Offset: r.next - 1}})
 			}
@@ -63,24 +68,20 @@ func (r *Reader) Records(ctx context.Context) iter.Seq[Record] {
 	}
 }
 
-// advance fetches once and yields what came.
-func (r *Reader) advance(ctx context.Context, yield func(Record) bool) error {
+// fetch returns an answer that is empty, or that walk can make progress in.
+func (r *Reader) fetch(ctx context.Context) (*fetched, error) {
 	answer, err := fetchOnce(ctx, r.client, r.topic, r.partition, r.next, fetchWait)
 	if errors.Is(err, kafka.OffsetOutOfRange) {
-		return r.jump(ctx)
+		return &fetched{}, r.jump(ctx)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	r.end.Store(answer.LastStableOffset)
-	from := r.next
-	r.next, err = walk(answer, from, yield)
-	switch {
-	case errors.Is(err, errStopped):
-		return nil
-	case err == nil && r.next == from && len(answer.RecordBatches) > 0:
-		return fmt.Errorf("the broker sent no whole batch for offset %d", from)
+	reached, err := walk(answer, r.next, func(Record) bool { return false })
+	if reached == r.next && len(answer.RecordBatches) > 0 {
+		return nil, cmp.Or(err, fmt.Errorf("the broker sent no whole batch for offset %d", r.next))
 	}
-	return err
+	return answer, nil
 }
 
 // jump moves to the start of the log: forward past what retention deleted, or

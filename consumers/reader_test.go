@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -105,6 +106,35 @@ func TestOffsetsOutsideTheLogGoToItsStart(t *testing.T) {
 	if gone, kept := lookup.Value(ctx, wire.Source{Topic: "posts"}), lookup.Value(ctx, wire.Source{Topic: "posts", Offset: 2}); gone != nil || string(kept) != "c" {
 		t.Errorf("looked up %q and %q", gone, kept)
 	}
+}
+
+func TestABadChecksumIsReportedAndFetchedAgain(t *testing.T) {
+	t.Parallel()
+	cluster, ctx := stagetest.NewCluster(t, 1), stagetest.Context(t)
+	cluster.Produce(kgo.StringRecord("a"))
+	client := cluster.Connect()
+	var reported atomic.Value
+	cluster.ControlKey(kmsg.Fetch.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		if trouble := client.Trouble(); trouble != nil {
+			reported.Store(trouble.Error())
+			return nil, nil, false
+		}
+		cluster.KeepControl()
+		altered := encodeBatch(0, 0, 1, encodeRecord(0, "a"))
+		altered[len(altered)-2] = 'b'
+		response := request.ResponseKind().(*kmsg.FetchResponse)
+		response.Topics = []kmsg.FetchResponseTopic{{Topic: "posts", Partitions: []fetched{{RecordBatches: altered}}}}
+		return response, nil, true
+	})
+	reader, err := NewReader(ctx, client, "posts", 0, 0)
+	stagetest.Must(t, err)
+	for record := range reader.Records(ctx) {
+		if got := reported.Load(); string(record.Value) != "a" || client.Trouble() != nil || got != "reading posts/0: the batch at offset 0 fails its checksum" {
+			t.Errorf("read %q; trouble was %v and is %v", record.Value, got, client.Trouble())
+		}
+		return
+	}
+	t.Error("nothing was read")
 }
 
 // encodeBatch spans the offsets first to last, as a batch still does after compaction.

@@ -1,10 +1,12 @@
 package pipeline
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"iter"
 	"log/slog"
+	"regexp"
 
 	"spanstream/config"
 	"spanstream/consumers"
@@ -35,7 +37,12 @@ func TagLines(ctx context.Context, cfg config.Config, models *model.Registry, lo
 			for record, err := range consumers.Lines(name, text) {
 				if err != nil {
 					unreadable <- err
-				} else if !yield(record) {
+					return
+				}
+				if record.Source.Offset == 0 {
+					warnOfOtherFormats(log, record.Value)
+				}
+				if !yield(record) {
 					return
 				}
 			}
@@ -63,5 +70,17 @@ func TagLines(ctx context.Context, cfg config.Config, models *model.Registry, lo
 		return err
 	default:
 		return ctx.Err()
+	}
+}
+
+var startsJSONArray = regexp.MustCompile(`^\s*\[\s*(\{\s*("|$)|$)`)
+
+// warnOfOtherFormats speaks up for files that are valid as plain posts, but can hardly be meant so.
+func warnOfOtherFormats(log *slog.Logger, firstLine []byte) {
+	switch {
+	case startsJSONArray.Match(firstLine):
+		log.Warn("the input looks like a JSON array and is tagged as plain text; jq -c '.[]' turns it into a post a line")
+	case bytes.ContainsRune(firstLine, '\r'):
+		log.Warn("the first line holds a carriage return and is taken for one post; only LF and CRLF end a line")
 	}
 }

@@ -106,6 +106,17 @@ func TestALineIsAnsweredAfterTheWaitAndNoLater(t *testing.T) {
 	})
 }
 
+func TestOtherFormatsGetAWarning(t *testing.T) {
+	for text, want := range map[string]string{"[\n{}]": "JSON array", `[{"text":"a"}]`: "JSON array", "a\rb\r": "carriage return", "[sic] a\r\n[": ""} {
+		var logged lockedText
+		stagetest.Must(t, TagLines(t.Context(), config.Default(), (&stagetest.Tagger{}).Registry(), slog.New(slog.NewTextHandler(&logged, nil)),
+			"f", strings.NewReader(text), func([]Line) error { return nil }))
+		if got := logged.String(); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%q: logged %q", text, got)
+		}
+	}
+}
+
 func TestAStuckModelOrOutputHoldsTheInputBack(t *testing.T) {
 	cfg := config.Default()
 	cfg.Batch.Pieces, cfg.Queue = 10, config.Queue{Pieces: 100, Bytes: 256 << 10}
