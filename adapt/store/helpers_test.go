@@ -101,6 +101,16 @@ func overwrite(t *testing.T, backend blobs, key, content string) {
 
 func skipAhead(d *Domain, by time.Duration) { d.now = func() time.Time { return time.Now().Add(by) } }
 
+// rivals is how many writers race for a key. SeaweedFS makes each one that waits sleep for seconds.
+func rivals(state string) int {
+	if inBucket(state) {
+		return 2
+	}
+	return 6
+}
+
+func inBucket(state string) bool { return strings.HasPrefix(state, "s3:") }
+
 func together(n int, do func(i int)) {
 	var group sync.WaitGroup
 	for i := range n {

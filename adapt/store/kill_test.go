@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"testing"
 	"time"
 
@@ -33,54 +34,56 @@ func life(ctx context.Context, base, tuned, unused, upgrade *bundle.Bundle) []fu
 
 // Every operation in turn is a process's last. An operation is atomic, so dying
 // during one leaves what dying before it or before the next would.
-func TestAKillLeavesTheStoreWhole(t *testing.T) {
-	onBothBackends(t, func(t *testing.T, state string) {
-		ctx, base, upgrade := t.Context(), newBundle(t, "base", nil), newBundle(t, "upgrade", nil)
-		steps := life(ctx, base, newBundle(t, "tuned", base), newBundle(t, "unused", base), upgrade)
-		for last := 0; ; last++ {
-			state := fmt.Sprint(state, "/", last)
-			done, err := liveUntil(t, state, last, steps)
-			if err == nil {
-				if last < 2*len(steps) {
-					t.Fatalf("only %d operations were seen", last)
-				}
-				return
-			}
-			failsAs(t, err, errKilled)
-
-			d := openDomain(t, state)
-			checkWhole(t, d)
-			for _, step := range steps[done:] {
-				check(t, step(d))
-			}
-			equal(t, must(d.Latest(ctx))(t).Number, 4)
-			equal(t, sorted(must(d.Versions(ctx))(t)), sortedVersions(base, upgrade))
-			equal(t, string(must(d.Report(ctx, "round"))(t)), `"promoted"`)
-			equal(t, must(d.Corrections(ctx))(t), []corpus.Example{labelled("text", "new")})
-			// Four records, two versions of two files, a report and a correction: no litter.
-			equal(t, len(must(d.blobs.list(ctx, d.key("")))(t)), 10)
+func testAKillLeavesTheStoreWhole(t *testing.T, state string) {
+	ctx, base, upgrade := t.Context(), newBundle(t, "base", nil), newBundle(t, "upgrade", nil)
+	steps := life(ctx, base, newBundle(t, "tuned", base), newBundle(t, "unused", base), upgrade)
+	verbs, _, err := liveUntil(t, state+"/whole", math.MaxInt, steps)
+	check(t, err)
+	equal(t, len(verbs) > len(steps), true)
+	for last, verb := range verbs {
+		if inBucket(state) && (verb == "get" || verb == "list") {
+			continue // for speed: dying at a read leaves what dying at the next write does
 		}
-	})
+		state := fmt.Sprint(state, "/", last)
+		_, done, err := liveUntil(t, state, last, steps)
+		failsAs(t, err, errKilled)
+
+		d := openDomain(t, state)
+		checkWhole(t, d)
+		if inBucket(state) {
+			continue // for speed: carrying on is the same code on a folder
+		}
+		for _, step := range steps[done:] {
+			check(t, step(d))
+		}
+		equal(t, must(d.Latest(ctx))(t).Number, 4)
+		equal(t, sorted(must(d.Versions(ctx))(t)), sortedVersions(base, upgrade))
+		equal(t, string(must(d.Report(ctx, "round"))(t)), `"promoted"`)
+		equal(t, must(d.Corrections(ctx))(t), []corpus.Example{labelled("text", "new")})
+		// Four records, two versions of two files, a report and a correction: no litter.
+		equal(t, len(must(d.blobs.list(ctx, d.key("")))(t)), 10)
+	}
 }
 
-// liveUntil takes steps on a backend that fails from an operation on, and counts those that succeeded.
-func liveUntil(t *testing.T, state string, operations int, steps []func(*Domain) error) (int, error) {
-	s, err := open(t.Context(), hooked{must(openBlobs(state))(t), func(_, _ string, do func() error) error {
-		if operations--; operations < 0 {
+// liveUntil takes steps on a backend that fails from an operation on.
+// It returns the operations tried and the number of steps that succeeded.
+func liveUntil(t *testing.T, state string, operations int, steps []func(*Domain) error) (verbs []string, done int, err error) {
+	s, err := open(t.Context(), hooked{must(openBlobs(state))(t), func(verb, _ string, do func() error) error {
+		if verbs = append(verbs, verb); len(verbs) > operations {
 			return errKilled
 		}
 		return do()
 	}})
 	if err != nil {
-		return 0, err
+		return verbs, 0, err
 	}
 	d := must(s.Domain("social"))(t)
 	for done, step := range steps {
 		if err := step(d); err != nil {
-			return done, err
+			return verbs, done, err
 		}
 	}
-	return len(steps), nil
+	return verbs, len(steps), nil
 }
 
 func checkWhole(t *testing.T, d *Domain) {

@@ -19,26 +19,24 @@ func sortedVersions(bundles ...*bundle.Bundle) []string {
 
 func sorted(names []string) []string { return slices.Sorted(slices.Values(names)) }
 
-func TestPruneSparesWhatIsNeeded(t *testing.T) {
-	onBothBackends(t, func(t *testing.T, state string) {
-		ctx, d := t.Context(), openDomain(t, state)
-		line := startLine(t, d, "base", "old", "parent", "current", "previous")
-		held, dropped := newBundle(t, "held", line[0]), newBundle(t, "dropped", line[0])
-		check(t, d.PutVersion(ctx, held))
-		check(t, d.PutVersion(ctx, dropped))
-		must(d.Rollback(ctx, "", Cause{}))(t)
-		equal(t, must(d.Prune(ctx, 0))(t), nil)
+func testPruneSparesWhatIsNeeded(t *testing.T, state string) {
+	ctx, d := t.Context(), openDomain(t, state)
+	line := startLine(t, d, "base", "old", "parent", "current", "previous")
+	held, dropped := newBundle(t, "held", line[0]), newBundle(t, "dropped", line[0])
+	check(t, d.PutVersion(ctx, held))
+	check(t, d.PutVersion(ctx, dropped))
+	must(d.Rollback(ctx, "", Cause{}))(t)
+	equal(t, must(d.Prune(ctx, 0))(t), nil)
 
-		skipAhead(d, 2*grace)
-		equal(t, must(d.Prune(ctx, 7))(t), nil)
-		equal(t, sorted(must(d.Prune(ctx, 0, held.Version))(t)), sortedVersions(line[1], dropped))
-		equal(t, sorted(must(d.Versions(ctx))(t)), sortedVersions(line[0], line[2], line[3], line[4], held))
+	skipAhead(d, 2*grace)
+	equal(t, must(d.Prune(ctx, 7))(t), nil)
+	equal(t, sorted(must(d.Prune(ctx, 0, held.Version))(t)), sortedVersions(line[1], dropped))
+	equal(t, sorted(must(d.Versions(ctx))(t)), sortedVersions(line[0], line[2], line[3], line[4], held))
 
-		must(d.Rollback(ctx, "", Cause{}))(t)
-		err := errorOf(d.Rollback(ctx, "", Cause{}))
-		failsAs(t, err, ErrNotFound)
-		failsSaying(t, err, line[1].Version, "pruned")
-	})
+	must(d.Rollback(ctx, "", Cause{}))(t)
+	err := errorOf(d.Rollback(ctx, "", Cause{}))
+	failsAs(t, err, ErrNotFound)
+	failsSaying(t, err, line[1].Version, "pruned")
 }
 
 func TestPruneKeepsTheLastWritten(t *testing.T) {
@@ -60,15 +58,13 @@ func TestPruneKeepsTheLastWritten(t *testing.T) {
 	equal(t, len(must(d.blobs.list(ctx, tempPrefix))(t)), 0)
 }
 
-func TestPruneStopsWhenTheHistoryMoves(t *testing.T) {
-	onBothBackends(t, func(t *testing.T, state string) {
-		d := openDomain(t, state)
-		old := startLine(t, d, "base", "old", "previous", "current")[1].Version
-		skipAhead(d, 2*grace)
-		interrupt(d, "list", "versions", func() { must(openDomain(t, state).Rollback(t.Context(), old, Cause{}))(t) })
-		equal(t, must(d.Prune(t.Context(), 0))(t), nil)
-		must(d.Version(t.Context(), old))(t)
-	})
+func testPruneStopsWhenTheHistoryMoves(t *testing.T, state string) {
+	d := openDomain(t, state)
+	old := startLine(t, d, "base", "old", "previous", "current")[1].Version
+	skipAhead(d, 2*grace)
+	interrupt(d, "list", "versions", func() { must(openDomain(t, state).Rollback(t.Context(), old, Cause{}))(t) })
+	equal(t, must(d.Prune(t.Context(), 0))(t), nil)
+	must(d.Version(t.Context(), old))(t)
 }
 
 func TestRollbackNeedsTheOldBase(t *testing.T) {

@@ -34,35 +34,39 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// startSeaweed runs an S3 server on loopback, and returns its address once it stores objects.
-func startSeaweed() (string, error) {
+// startSeaweed runs an S3 server on loopback. await returns its address once it stores objects.
+func startSeaweed() (await func() (string, error), err error) {
+	if _, err := exec.LookPath("weed"); err != nil {
+		return nil, err
+	}
 	dir, err := os.MkdirTemp("", "weed")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	users := fmt.Sprintf(`{"identities": [{"name": "test", "credentials": [{"accessKey": %q, "secretKey": %q}], "actions": ["Admin"]}]}`, testKey, testSecret)
 	if err := os.WriteFile(filepath.Join(dir, "s3.json"), []byte(users), 0o600); err != nil {
-		return "", err
+		return nil, err
 	}
 	log, err := os.Create(filepath.Join(dir, "log"))
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	ports, err := freePorts(8)
+	parts := []string{"s3", "master", "volume", "filer"}
+	ports, err := freePorts(2 * len(parts))
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	weed := exec.Command("weed", "-logtostderr", "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
 		"-master.telemetry=false", "-master.peers=none", "-master.volumeSizeLimitMB=256", "-volume.max=32", "-volume.minFreeSpace=0",
 		"-filer.localSocket=filer.sock", "-s3", "-s3.config=s3.json", "-s3.localSocket=s3.sock", "-s3.port.iceberg=0")
-	for i, part := range []string{"s3", "master", "volume", "filer"} {
+	for i, part := range parts {
 		weed.Args = append(weed.Args, fmt.Sprintf("-%s.port=%d", part, ports[2*i]), fmt.Sprintf("-%s.port.grpc=%d", part, ports[2*i+1]))
 	}
 	weed.Dir, weed.Env, weed.Stdout, weed.Stderr = dir, []string{"HOME=" + dir, "TMPDIR=" + dir}, log, log
 	if err := weed.Start(); err != nil {
-		return "", err
+		return nil, err
 	}
-	running, exited := context.WithTimeout(context.Background(), 2*time.Minute)
+	running, exited := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	go func() {
 		_ = weed.Wait() // it ends by being killed
@@ -72,14 +76,19 @@ func startSeaweed() (string, error) {
 	stopSeaweed = func() {
 		_ = weed.Process.Kill()
 		<-done
+		for i, part := range parts { // no flag moves these sockets
+			_ = os.Remove(fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", part, ports[2*i+1]))
+		}
 		_ = errors.Join(log.Close(), os.RemoveAll(dir))
 	}
-	address := fmt.Sprintf("127.0.0.1:%d", ports[0])
-	if err := awaitBucket(running, address); err != nil {
-		output, _ := os.ReadFile(log.Name())
-		return "", fmt.Errorf("weed did not come up: %w\n%s", err, output)
-	}
-	return address, nil
+	return sync.OnceValues(func() (string, error) {
+		address := fmt.Sprintf("127.0.0.1:%d", ports[0])
+		if err := awaitBucket(running, address); err != nil {
+			output, _ := os.ReadFile(log.Name())
+			return "", fmt.Errorf("weed did not come up: %w\n%s", err, output)
+		}
+		return address, nil
+	}), nil
 }
 
 func freePorts(n int) ([]int, error) {
@@ -96,6 +105,8 @@ func freePorts(n int) ([]int, error) {
 }
 
 func awaitBucket(ctx context.Context, address string) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
 	client, err := minio.New(address, &minio.Options{Creds: credentials.NewStaticV4(testKey, testSecret, ""), Region: "us-east-1", MaxRetries: 1})
 	if err != nil {
 		return err
@@ -127,22 +138,17 @@ func isolateAWS(t *testing.T, endpoint string) (home string) {
 
 // newBucketState points the environment at the server and returns a fresh location on it.
 func newBucketState(t *testing.T) string {
-	if _, err := exec.LookPath("weed"); err != nil {
+	await, err := seaweed()
+	if errors.Is(err, exec.ErrNotFound) {
 		const message = "the S3 tests need SeaweedFS's weed on PATH: micromamba create -p DIR -c conda-forge seaweedfs"
 		if os.Getenv("CI") == "true" {
 			t.Fatal(message)
 		}
 		t.Skip(message)
 	}
-	address, err := seaweed()
 	check(t, err)
-	isolateAWS(t, "http://"+address)
+	isolateAWS(t, "http://"+must(await())(t))
 	t.Setenv("AWS_ACCESS_KEY_ID", testKey)
 	t.Setenv("AWS_SECRET_ACCESS_KEY", testSecret)
 	return "s3://" + testBucket + "/" + rand.Text()
-}
-
-func onBothBackends(t *testing.T, test func(t *testing.T, state string)) {
-	t.Run("folder", func(t *testing.T) { test(t, filepath.Join(t.TempDir(), "new", "state")) })
-	t.Run("s3", func(t *testing.T) { test(t, newBucketState(t)) })
 }

@@ -18,71 +18,65 @@ import (
 	"spanstream/model/corpus"
 )
 
-func TestBackendsKeepTheContract(t *testing.T) {
-	onBothBackends(t, func(t *testing.T, state string) {
-		ctx, backend := t.Context(), must(openBlobs(state))(t)
-		failsAs(t, errorOf(backend.get(ctx, "a/b/c")), ErrNotFound)
-		check(t, backend.delete(ctx, "a/b/c"))
-		equal(t, len(must(backend.list(ctx, "a/"))(t)), 0)
+func testBackendsKeepTheContract(t *testing.T, state string) {
+	ctx, backend := t.Context(), must(openBlobs(state))(t)
+	failsAs(t, errorOf(backend.get(ctx, "a/b/c")), ErrNotFound)
+	check(t, backend.delete(ctx, "a/b/c"))
+	equal(t, len(must(backend.list(ctx, "a/"))(t)), 0)
 
-		errs := make([]error, 6)
-		together(len(errs), func(i int) { errs[i] = backend.put(ctx, "a/b/c", []byte{byte(i)}) })
-		winner := slices.Index(errs, nil)
-		equal(t, must(backend.get(ctx, "a/b/c"))(t), []byte{byte(winner)})
-		for _, err := range slices.Delete(errs, winner, winner+1) {
-			failsAs(t, err, errExists)
-		}
+	errs := make([]error, rivals(state))
+	together(len(errs), func(i int) { errs[i] = backend.put(ctx, "a/b/c", []byte{byte(i)}) })
+	winner := slices.Index(errs, nil)
+	equal(t, must(backend.get(ctx, "a/b/c"))(t), []byte{byte(winner)})
+	for _, err := range slices.Delete(errs, winner, winner+1) {
+		failsAs(t, err, errExists)
+	}
 
-		large := bytes.Repeat([]byte("weights "), 17<<17) // past the size at which a client would upload in parts
-		check(t, backend.put(ctx, "ab/large", large))
-		failsAs(t, backend.put(ctx, "ab/large", large), errExists)
-		equal(t, bytes.Equal(must(backend.get(ctx, "ab/large"))(t), large), true)
+	large := bytes.Repeat([]byte("weights "), 17<<17) // past the size at which a client would upload in parts
+	check(t, backend.put(ctx, "ab/large", large))
+	failsAs(t, backend.put(ctx, "ab/large", large), errExists)
+	equal(t, bytes.Equal(must(backend.get(ctx, "ab/large"))(t), large), true)
 
-		found := must(backend.list(ctx, "a/"))(t)
-		equal(t, len(found), 1)
-		equal(t, found[0].key, "a/b/c")
-		check(t, backend.delete(ctx, "a/b/c"))
-		equal(t, len(must(backend.list(ctx, "a/"))(t)), 0)
-		equal(t, len(must(backend.list(ctx, tempPrefix))(t)), 0)
+	found := must(backend.list(ctx, "a/"))(t)
+	equal(t, len(found), 1)
+	equal(t, found[0].key, "a/b/c")
+	check(t, backend.delete(ctx, "a/b/c"))
+	equal(t, len(must(backend.list(ctx, "a/"))(t)), 0)
+	equal(t, len(must(backend.list(ctx, tempPrefix))(t)), 0)
 
-		cancelled, cancel := context.WithCancel(ctx)
-		cancel()
-		failsAs(t, errorOf(backend.list(cancelled, "ab/")), context.Canceled)
-		failsAs(t, backend.put(cancelled, "late", nil), context.Canceled)
-	})
+	cancelled, cancel := context.WithCancel(ctx)
+	cancel()
+	failsAs(t, errorOf(backend.list(cancelled, "ab/")), context.Canceled)
+	failsAs(t, backend.put(cancelled, "late", nil), context.Canceled)
 }
 
-func TestReplicasAgreeOnTheID(t *testing.T) {
-	onBothBackends(t, func(t *testing.T, state string) {
-		stores, errs := make([]*Store, 4), make([]error, 4)
-		together(len(stores), func(i int) { stores[i], errs[i] = Open(t.Context(), state) })
-		check(t, errors.Join(errs...))
-		id := must(Open(t.Context(), state+"/"))(t).ID()
-		for _, s := range stores {
-			equal(t, s.ID(), id)
-		}
-		if must(Open(t.Context(), state+"-other"))(t).ID() == id {
-			t.Fatal("two stores have one id")
-		}
-	})
+func testReplicasAgreeOnTheID(t *testing.T, state string) {
+	stores, errs := make([]*Store, rivals(state)), make([]error, rivals(state))
+	together(len(stores), func(i int) { stores[i], errs[i] = Open(t.Context(), state) })
+	check(t, errors.Join(errs...))
+	id := must(Open(t.Context(), state+"/"))(t).ID()
+	for _, s := range stores {
+		equal(t, s.ID(), id)
+	}
+	if must(Open(t.Context(), state+"-other"))(t).ID() == id {
+		t.Fatal("two stores have one id")
+	}
 }
 
-func TestLaterOrDamagedObjectsAreRefused(t *testing.T) {
-	onBothBackends(t, func(t *testing.T, state string) {
-		d := openDomain(t, state)
-		for content, message := range map[string]string{
-			`{"format": 2, "id": {}}`: "format 2, from a later release",
-			`{"id": "a"}`:             "no format number",
-			`{"format": 1}`:           "must",
-			`{"form`:                  "damaged",
-			``:                        "damaged",
-		} {
-			overwrite(t, d.blobs, identityKey, content)
-			failsSaying(t, errorOf(Open(t.Context(), state)), "store.json", message)
-			overwrite(t, d.blobs, d.recordKey(1), content)
-			failsSaying(t, errorOf(d.Latest(t.Context())), "0000000001.json", message)
-		}
-	})
+func testLaterOrDamagedObjectsAreRefused(t *testing.T, state string) {
+	d := openDomain(t, state)
+	for content, message := range map[string]string{
+		`{"format": 2, "id": {}}`: "format 2, from a later release",
+		`{"id": "a"}`:             "no format number",
+		`{"format": 1}`:           "must",
+		`{"form`:                  "damaged",
+		``:                        "damaged",
+	} {
+		overwrite(t, d.blobs, identityKey, content)
+		failsSaying(t, errorOf(Open(t.Context(), state)), "store.json", message)
+		overwrite(t, d.blobs, d.recordKey(1), content)
+		failsSaying(t, errorOf(d.Latest(t.Context())), "0000000001.json", message)
+	}
 }
 
 func TestNamesNeverBecomePaths(t *testing.T) {
@@ -123,49 +117,45 @@ func TestFolderHoldsOtherThingsToo(t *testing.T) {
 }
 
 // These objects are as format 1 wrote them. They must never be edited to make the test pass.
-func TestFormatOneOpens(t *testing.T) {
-	onBothBackends(t, func(t *testing.T, state string) {
-		ctx, backend := t.Context(), must(openBlobs(state))(t)
-		for key, content := range map[string]string{
-			"store.json": `{"format":1,"id":"FIRST"}`,
-			"domains/social/history/0000000001.json": `{"format":1,"number":1,"action":"promote","time":"2026-01-02T03:04:05Z",` +
-				`"id":"r","reason":"why","current":"c","previous":"v","parent":"p","base":"b","model":"m"}`,
-			"domains/social/reports/0000000001-r.json": `{"format":1,"report":{"outcome":"held"}}`,
-			"domains/social/claims/r.json":             `{"format":1,"time":"2026-01-02T03:04:05Z"}`,
-			fmt.Sprintf("domains/social/corrections/2cf24dba5fb0a30e26e83b2ac5b9e29e-%019d-%019d.json", 5, 0): `{"format":1,` +
-				`"text":"hello","spans":[{"start":1,"end":3,"type":"person"}]}`,
-		} {
-			check(t, backend.put(ctx, key, []byte(content)))
-		}
-		d, then := openDomain(t, state), time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
-		equal(t, must(Open(ctx, state))(t).ID(), "FIRST")
-		equal(t, must(d.Latest(ctx))(t), Record{1, Promote, then, Cause{"r", "why"}, "c", "v", "p", "b", "m"})
-		equal(t, must(d.Report(ctx, "r"))(t), json.RawMessage(`{"outcome":"held"}`))
-		won, at, err := d.Claim(ctx, "r")
-		equal(t, []any{won, at, err}, []any{false, then, nil})
-		check(t, d.PutCorrection(ctx, labelled("hello", "older"), time.UnixMicro(4), 9))
-		equal(t, must(d.Corrections(ctx))(t), []corpus.Example{{Text: "hello", Spans: []model.Span{{Start: 1, End: 3, Type: "person"}}}})
-	})
+func testFormatOneOpens(t *testing.T, state string) {
+	ctx, backend := t.Context(), must(openBlobs(state))(t)
+	for key, content := range map[string]string{
+		"store.json": `{"format":1,"id":"FIRST"}`,
+		"domains/social/history/0000000001.json": `{"format":1,"number":1,"action":"promote","time":"2026-01-02T03:04:05Z",` +
+			`"id":"r","reason":"why","current":"c","previous":"v","parent":"p","base":"b","model":"m"}`,
+		"domains/social/reports/0000000001-r.json": `{"format":1,"report":{"outcome":"held"}}`,
+		"domains/social/claims/r.json":             `{"format":1,"time":"2026-01-02T03:04:05Z"}`,
+		fmt.Sprintf("domains/social/corrections/2cf24dba5fb0a30e26e83b2ac5b9e29e-%019d-%019d.json", 5, 0): `{"format":1,` +
+			`"text":"hello","spans":[{"start":1,"end":3,"type":"person"}]}`,
+	} {
+		check(t, backend.put(ctx, key, []byte(content)))
+	}
+	d, then := openDomain(t, state), time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
+	equal(t, must(Open(ctx, state))(t).ID(), "FIRST")
+	equal(t, must(d.Latest(ctx))(t), Record{1, Promote, then, Cause{"r", "why"}, "c", "v", "p", "b", "m"})
+	equal(t, must(d.Report(ctx, "r"))(t), json.RawMessage(`{"outcome":"held"}`))
+	won, at, err := d.Claim(ctx, "r")
+	equal(t, []any{won, at, err}, []any{false, then, nil})
+	check(t, d.PutCorrection(ctx, labelled("hello", "older"), time.UnixMicro(4), 9))
+	equal(t, must(d.Corrections(ctx))(t), []corpus.Example{{Text: "hello", Spans: []model.Span{{Start: 1, End: 3, Type: "person"}}}})
 }
 
-func TestVersionsAreImmutableAndChecked(t *testing.T) {
-	onBothBackends(t, func(t *testing.T, state string) {
-		ctx, d := t.Context(), openDomain(t, state)
-		a, b := newBundle(t, "a", nil), newBundle(t, "b", nil)
-		failsAs(t, errorOf(d.Version(ctx, a.Version)), ErrNotFound)
-		check(t, d.PutVersion(ctx, a))
-		check(t, d.PutVersion(ctx, a))
-		equal(t, must(d.Version(ctx, a.Version))(t).Tensors, a.Tensors)
-		other := must(must(Open(ctx, state))(t).Domain("social-2"))(t)
-		failsAs(t, errorOf(other.Version(ctx, a.Version)), ErrNotFound)
+func testVersionsAreImmutableAndChecked(t *testing.T, state string) {
+	ctx, d := t.Context(), openDomain(t, state)
+	a, b := newBundle(t, "a", nil), newBundle(t, "b", nil)
+	failsAs(t, errorOf(d.Version(ctx, a.Version)), ErrNotFound)
+	check(t, d.PutVersion(ctx, a))
+	check(t, d.PutVersion(ctx, a))
+	equal(t, must(d.Version(ctx, a.Version))(t).Tensors, a.Tensors)
+	other := must(must(Open(ctx, state))(t).Domain("social-2"))(t)
+	failsAs(t, errorOf(other.Version(ctx, a.Version)), ErrNotFound)
 
-		manifest, weights, err := b.Bytes()
-		check(t, err)
-		b.Version = a.Version
-		failsSaying(t, d.PutVersion(ctx, b), "already holds other weights")
-		overwrite(t, d.blobs, d.versionKey(a.Version, weightsFile), string(weights))
-		failsSaying(t, errorOf(d.Version(ctx, a.Version)), a.Version, "damaged")
-		overwrite(t, d.blobs, d.versionKey(a.Version, manifestFile), string(manifest))
-		failsSaying(t, errorOf(d.Version(ctx, a.Version)), a.Version, "is of version")
-	})
+	manifest, weights, err := b.Bytes()
+	check(t, err)
+	b.Version = a.Version
+	failsSaying(t, d.PutVersion(ctx, b), "already holds other weights")
+	overwrite(t, d.blobs, d.versionKey(a.Version, weightsFile), string(weights))
+	failsSaying(t, errorOf(d.Version(ctx, a.Version)), a.Version, "damaged")
+	overwrite(t, d.blobs, d.versionKey(a.Version, manifestFile), string(manifest))
+	failsSaying(t, errorOf(d.Version(ctx, a.Version)), a.Version, "is of version")
 }
