@@ -70,7 +70,7 @@ func finite(ctx context.Context, thread *tensor.Thread, b *bundle.Bundle) (ok bo
 }
 
 func (r *round) measure(ctx context.Context, b *bundle.Bundle) (f figures, err error) {
-	tagger, err := r.open(ctx, b)
+	tagger, err := r.Open(ctx, r.thread, b)
 	if err != nil {
 		return f, err
 	}

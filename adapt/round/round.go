@@ -39,16 +39,7 @@ type round struct {
 }
 
 // Train implements adapt.Trainer.
-func (t *Trainer) Train(ctx context.Context, job adapt.Job) (adapt.Measurements, error) {
-	return t.run(ctx, job, true)
-}
-
-// Measure measures a candidate that is already at job.Candidate.
-func (t *Trainer) Measure(ctx context.Context, job adapt.Job) (adapt.Measurements, error) {
-	return t.run(ctx, job, false)
-}
-
-func (t *Trainer) run(ctx context.Context, job adapt.Job, learn bool) (none adapt.Measurements, err error) {
+func (t *Trainer) Train(ctx context.Context, job adapt.Job) (none adapt.Measurements, err error) {
 	parent, parentErr := bundle.Read(job.Parent)
 	base, baseErr := bundle.Read(job.Base)
 	options, optionsErr := tensor.ParseOptions(job.Device, job.Precision, job.Cores)
@@ -64,27 +55,21 @@ func (t *Trainer) run(ctx context.Context, job adapt.Job, learn bool) (none adap
 	}
 	defer r.thread.Close()
 
-	if learn {
-		learnt, err := r.learn(ctx, parent, base)
-		if errors.Is(err, tensor.ErrDiverged) {
-			return adapt.Measurements{Notes: append(r.notes, "training diverged")}, nil
-		}
-		if err != nil {
-			return none, err
-		}
-		if err := learnt.Write(job.Candidate); err != nil {
-			return none, err
-		}
+	learnt, err := r.learn(ctx, parent, base)
+	if errors.Is(err, tensor.ErrDiverged) {
+		return adapt.Measurements{Notes: append(r.notes, "training diverged")}, nil
+	}
+	if err != nil {
+		return none, err
+	}
+	if err := learnt.Write(job.Candidate); err != nil {
+		return none, err
 	}
 	candidate, err := bundle.Read(job.Candidate)
 	if err != nil {
 		return none, err
 	}
 	return r.compare(ctx, base, parent, candidate)
-}
-
-func (r *round) open(ctx context.Context, b *bundle.Bundle) (dadp.Tagger, error) {
-	return r.Open(ctx, r.thread, b)
 }
 
 // Open loads a bundle as serving does, but with the trainer's memory of its encoder. The caller frees it.

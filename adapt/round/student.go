@@ -26,7 +26,7 @@ type student struct {
 
 // learn trains the candidate and returns it as a bundle.
 func (r *round) learn(ctx context.Context, parent, base *bundle.Bundle) (*bundle.Bundle, error) {
-	tagger, err := r.open(ctx, parent)
+	tagger, err := r.Open(ctx, r.thread, parent)
 	if err != nil {
 		return nil, err
 	}

@@ -16,14 +16,15 @@ const scoringPieces = 1024
 
 // Evaluate scores a model's entities against the examples', by exact span and type.
 func Evaluate(ctx context.Context, tagger model.Tagger, examples []corpus.Example) (*score.Table, error) {
-	found, err := findEntities(ctx, tagger, examples)
+	found, err := FindEntities(ctx, tagger, examples)
 	if err != nil {
 		return nil, err
 	}
 	return tabulate(examples, found, 0), nil
 }
 
-func findEntities(ctx context.Context, tagger model.Tagger, examples []corpus.Example) ([][]model.Span, error) {
+// FindEntities returns each example's entities as the stage would report them.
+func FindEntities(ctx context.Context, tagger model.Tagger, examples []corpus.Example) ([][]model.Span, error) {
 	findings, err := TagAll(ctx, tagger, examples)
 	found := make([][]model.Span, len(findings))
 	for i, finding := range findings {

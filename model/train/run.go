@@ -166,7 +166,7 @@ func (r *run) trainTagger(ctx context.Context, parser map[string]safetensors.Ten
 			return steps
 		},
 		score: func(ctx context.Context) (verdict, error) {
-			found, err := findEntities(ctx, dadp.Tagger{Network: network, Thread: r.thread, Threshold: slices.Min(thresholds)}, r.data.dev)
+			found, err := FindEntities(ctx, dadp.Tagger{Network: network, Thread: r.thread, Threshold: slices.Min(thresholds)}, r.data.dev)
 			if err != nil {
 				return verdict{}, err
 			}
