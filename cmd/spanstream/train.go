@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -28,6 +29,9 @@ func newTrainCommand() *cobra.Command {
 			recipe, err := train.LoadRecipe(args[0])
 			if err != nil {
 				return err
+			}
+			if cfg.Precision == "int8" {
+				return errors.New("int8 is only for serving; train with the precision auto, fp32 or bf16")
 			}
 			options, err := tensor.ParseOptions(cfg.Device, cfg.Precision, cfg.Threads)
 			if err != nil {

@@ -71,7 +71,7 @@ func OpenTagger(ctx context.Context, thread *tensor.Thread, b *bundle.Bundle, en
 			return err
 		}
 		if err = t.Weights.Import(s, b.Tensors, ""); err == nil {
-			t.encoder.MergeAdapters(s)
+			t.encoder.Settle(s)
 		}
 		return err
 	})

@@ -42,12 +42,12 @@ func (e *Encoder) Forward(s *tensor.Scope, ids []int64, sequences tensor.Ragged)
 	return x
 }
 
-// MergeAdapters folds the adapters into the frozen weights, so that they cost
-// nothing when serving. The encoder no longer follows them afterwards.
-func (e *Encoder) MergeAdapters(s *tensor.Scope) {
+// Settle makes the encoder cheap to serve, and ends its learning. It folds the
+// adapters into the frozen weights, and quantises those if the scope asks for int8.
+func (e *Encoder) Settle(s *tensor.Scope) {
 	for _, layer := range e.layers {
 		for _, l := range []*linear{&layer.queryKeyValue, &layer.attended, &layer.expand, &layer.contract} {
-			l.merge(s)
+			s.Briefly(func(s *tensor.Scope) { l.settle(s, &e.frozen) })
 		}
 	}
 }
@@ -85,11 +85,16 @@ func (b attentionBatch) attend(s *tensor.Scope, queryKeyValue *tensor.Tensor) *t
 
 // linear is x·weightᵀ + bias, plus x·down·up when it has an adapter.
 type linear struct {
+	name         string
 	weight, bias *tensor.Tensor
 	down, up     *tensor.Tensor
+	quantized    *tensor.Int8Layer // if set, it stands for all the others
 }
 
 func (l *linear) forward(s *tensor.Scope, x *tensor.Tensor) *tensor.Tensor {
+	if l.quantized != nil {
+		return s.Int8Linear(x, l.quantized)
+	}
 	y := s.Linear(x, l.weight, l.bias)
 	if l.down == nil {
 		return y
@@ -97,14 +102,15 @@ func (l *linear) forward(s *tensor.Scope, x *tensor.Tensor) *tensor.Tensor {
 	return s.AddMatMul(y, s.MatMul(x, s.Working(l.down)), s.Working(l.up))
 }
 
-func (l *linear) merge(s *tensor.Scope) {
-	if l.down == nil {
-		return
-	}
-	s.Briefly(func(s *tensor.Scope) {
+func (l *linear) settle(s *tensor.Scope, frozen *tensor.Weights) {
+	if l.down != nil {
 		s.Assign(l.weight, s.AddMatMul(s.Exact(l.weight), s.Transpose(l.up, 0, 1), s.Transpose(l.down, 0, 1)))
-	})
-	l.down, l.up = nil, nil
+		l.down, l.up = nil, nil
+	}
+	if s.Int8 {
+		l.quantized = frozen.KeepInt8(s, l.name, l.weight, l.bias)
+		frozen.Drop(l.weight, l.bias)
+	}
 }
 
 type norm struct {

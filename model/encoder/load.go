@@ -103,7 +103,7 @@ func (l *loader) linear(name string, in, out int, sources ...string) linear {
 	for _, source := range sources {
 		weights, biases = append(weights, source+".weight"), append(biases, source+".bias")
 	}
-	layer := linear{weight: l.weight(name+".weight", []int{out, in}, weights...), bias: l.weight(name+".bias", []int{out}, biases...)}
+	layer := linear{name: name, weight: l.weight(name+".weight", []int{out, in}, weights...), bias: l.weight(name+".bias", []int{out}, biases...)}
 	if s := l.scope; l.AdapterRank > 0 && l.err == nil {
 		// up starts at zero, so a new adapter changes nothing.
 		layer.down = l.Trained.Trainable(s, "encoder."+name+".down", s.Uniform(l.Random, 1/math.Sqrt(float64(in)), in, l.AdapterRank))

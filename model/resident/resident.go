@@ -35,7 +35,11 @@ func Start(device, precision string, cores int) (*Models, error) {
 
 // Placement says where and how the models compute, such as "cpu, fp32".
 func (m *Models) Placement() string {
-	return fmt.Sprintf("%s, %s", m.thread.Options().Device, m.thread.Options().Precision)
+	options := m.thread.Options()
+	if options.Int8 {
+		return fmt.Sprintf("%s, int8", options.Device)
+	}
+	return fmt.Sprintf("%s, %s", options.Device, options.Precision)
 }
 
 // Serve makes b the domain's model, fetching its encoder if need be. The model

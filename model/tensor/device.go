@@ -27,8 +27,8 @@ func (d Device) String() string {
 
 var loadCUDA = sync.OnceValue(native.LoadCUDA)
 
-// ParseDevice turns "auto", "cpu", "cuda" or "cuda:N" into a device that exists.
-func ParseDevice(name string) (Device, error) {
+// parseDevice turns "auto", "cpu", "cuda" or "cuda:N" into a device that exists.
+func parseDevice(name string) (Device, error) {
 	switch name {
 	case "cpu":
 		return CPU, nil
@@ -86,19 +86,39 @@ var dtypes = map[DType]struct {
 
 func (t DType) String() string { return dtypes[t].name }
 
-// ParsePrecision turns "auto", "fp32" or "bf16" into the type to compute in.
-// auto is bf16 only on a CPU with instructions for it: emulated, it is slower than fp32.
-func ParsePrecision(name string, device Device) (DType, error) {
-	switch name {
-	case "auto":
-		if device == CPU && (cpu.X86.HasAVX512BF16 || cpu.X86.HasAMXBF16) {
-			return BFloat16, nil
-		}
-		return Float32, nil
-	case "fp32":
-		return Float32, nil
-	case "bf16":
-		return BFloat16, nil
+// Options say where and how a Thread computes.
+type Options struct {
+	Device    Device
+	Precision DType
+	// Int8 asks for an encoder that no longer learns to be quantised. The rest stays at Precision.
+	Int8  bool
+	Cores int // 0 means all that the process may use
+}
+
+// ParseOptions reads a device and a precision as users write them. The precision
+// "auto" is the fastest that the CPU has instructions for: emulated, bf16 and
+// int8 are slower than fp32.
+func ParseOptions(device, precision string, cores int) (o Options, err error) {
+	o = Options{Precision: Float32, Cores: cores}
+	if o.Device, err = parseDevice(device); err != nil {
+		return o, err
 	}
-	return 0, fmt.Errorf("precision %q is not supported; use auto, fp32 or bf16", name)
+	switch precision {
+	case "auto":
+		if o.Device == CPU && (cpu.X86.HasAVX512BF16 || cpu.X86.HasAMXBF16) {
+			o.Precision = BFloat16
+		} else {
+			o.Int8 = o.Device == CPU && hasAVX2
+		}
+	case "fp32":
+	case "bf16":
+		o.Precision = BFloat16
+	case "int8":
+		if o.Int8 = true; o.Device != CPU {
+			return o, fmt.Errorf("precision int8 needs the device cpu, not %s", o.Device)
+		}
+	default:
+		return o, fmt.Errorf("precision %q is not supported; use auto, fp32, bf16 or int8", precision)
+	}
+	return o, nil
 }

@@ -15,23 +15,6 @@ import (
 	"spanstream/model/tensor/internal/native"
 )
 
-// Options say where and how a Thread computes.
-type Options struct {
-	Device    Device
-	Precision DType
-	Cores     int // 0 means all that the process may use
-}
-
-// ParseOptions reads a device and a precision as users write them.
-func ParseOptions(device, precision string, cores int) (options Options, err error) {
-	options.Cores = cores
-	if options.Device, err = ParseDevice(device); err != nil {
-		return options, err
-	}
-	options.Precision, err = ParsePrecision(precision, options.Device)
-	return options, err
-}
-
 // Thread runs libtorch calls on one OS thread, because gradient mode, the core
 // count and gotch's last error all belong to the thread that set them.
 type Thread struct {

@@ -92,6 +92,16 @@ func (s *Scope) Assign(weight, values *Tensor) {
 	must(native.LastError())
 }
 
+// Drop frees those of the tensors that w holds.
+func (w *Weights) Drop(tensors ...*Tensor) {
+	for name, t := range w.byName {
+		if slices.Contains(tensors, t) {
+			t.free()
+			delete(w.byName, name)
+		}
+	}
+}
+
 // Free releases every weight. No work may be using them.
 func (w *Weights) Free() {
 	for _, t := range w.byName {

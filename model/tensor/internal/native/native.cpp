@@ -1,4 +1,5 @@
 #include "native.h"
+#include "guard.h"
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
@@ -15,21 +16,6 @@
 #include <string>
 #include <unistd.h>
 #include <vector>
-
-namespace {
-
-at::Tensor &tensor(void *handle) { return *static_cast<at::Tensor *>(handle); }
-
-template <typename Body> char *guarded(Body body) {
-  try {
-    body();
-    return nullptr;
-  } catch (const std::exception &error) {
-    return strdup(error.what());
-  }
-}
-
-} // namespace
 
 // By default glibc returns every large block to the kernel, and each batch then
 // pays for its activations in page faults.

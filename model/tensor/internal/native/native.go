@@ -2,8 +2,8 @@
 // wrong. It is apart from package tensor so that editing Go recompiles no C++.
 package native
 
-// #cgo CXXFLAGS: -std=c++17
-// #cgo LDFLAGS: -lstdc++ -ltorch_cpu -lc10 -ldl
+// #cgo CXXFLAGS: -std=c++17 -O3 -fopenmp
+// #cgo LDFLAGS: -fopenmp -lstdc++ -ltorch_cpu -lc10 -ldl
 // #include <stdlib.h>
 // #include "native.h"
 import "C"
@@ -59,4 +59,15 @@ func GradientNorm(weights []libtch.Ctensor) (float64, error) {
 func AdamW(weight, mean, variance libtch.Ctensor, rate, decay, gradientScale float64, step int) error {
 	return takeError(C.spanstream_adamw(unsafe.Pointer(weight), unsafe.Pointer(mean), unsafe.Pointer(variance),
 		C.double(rate), C.double(decay), C.double(gradientScale), C.int64_t(step)))
+}
+
+// Int8Pack writes a layer's packed weight to out, and its columns' constants after it.
+func Int8Pack(out *libtch.Ctensor, weight, bias libtch.Ctensor) error {
+	return takeError(C.spanstream_int8_pack((*unsafe.Pointer)(unsafe.Pointer(out)), unsafe.Pointer(weight), unsafe.Pointer(bias)))
+}
+
+// Int8Linear applies a packed layer. The result has whole panels, so it may have spare columns.
+func Int8Linear(out *libtch.Ctensor, input, packed, columns libtch.Ctensor, avx2 bool) error {
+	return takeError(C.spanstream_int8_linear((*unsafe.Pointer)(unsafe.Pointer(out)),
+		unsafe.Pointer(input), unsafe.Pointer(packed), unsafe.Pointer(columns), C.bool(avx2)))
 }
