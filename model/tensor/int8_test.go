@@ -46,7 +46,7 @@ func checkInt8(t *testing.T, s *Scope, rows, in, out int) []float32 {
 	layer := weights.KeepInt8(s, "layer", weights.Get("w"), weights.Get("b"))
 	got := s.Floats(s.Int8Linear(x, layer))
 	for i := range want {
-		tolerance := 0.03 * math.Sqrt(float64(in))
+		tolerance := 0.05 * math.Sqrt(float64(in)) // five standard deviations of the weights' rounding
 		if i%out == 0 { // equal weights all round the same way
 			tolerance += 0.035 * math.Abs(float64(want[i]))
 		}

@@ -29,7 +29,6 @@ var ErrClosed = errors.New("the device thread is closed")
 
 // NewThread starts a thread. Close ends it.
 func NewThread(options Options) (*Thread, error) {
-	native.TuneAllocator()
 	t := &Thread{options: options, jobs: make(chan func()), closed: make(chan struct{})}
 	go t.run()
 	err := t.Do(context.Background(), func(*Scope) error {

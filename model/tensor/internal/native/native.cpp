@@ -10,6 +10,7 @@
 #include <ATen/ops/stack.h>
 #include <c10/core/GradMode.h>
 
+#include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
 #include <malloc.h>
@@ -17,10 +18,13 @@
 #include <unistd.h>
 #include <vector>
 
-// By default glibc returns every large block to the kernel, and each batch then
-// pays for its activations in page faults.
-void spanstream_tune_allocator(void) {
+// This runs before Go starts any thread, as setenv must.
+__attribute__((constructor)) static void tune_memory() {
+  // oneDNN keeps a compiled kernel for each batch shape; its default of 1,024 takes hundreds of MB.
+  setenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64", /*overwrite=*/0);
 #ifdef __GLIBC__
+  // By default glibc returns every large block to the kernel, and each batch
+  // then pays for its activations in page faults.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
 #endif

@@ -30,9 +30,6 @@ func takeError(message *C.char) error {
 	return errors.New(strings.TrimSpace(cause))
 }
 
-// TuneAllocator has the C allocator keep freed blocks for the next batch.
-func TuneAllocator() { C.spanstream_tune_allocator() }
-
 // LoadCUDA loads libtorch's CUDA half, or says why it can't.
 func LoadCUDA() error { return takeError(C.spanstream_load_cuda()) }
 

@@ -10,7 +10,6 @@ extern "C" {
 // Tensors are at::Tensor pointers, as in gotch. A char * result is an error
 // message for the caller to free, or null.
 
-void spanstream_tune_allocator(void);
 char *spanstream_load_cuda(void);
 char *spanstream_set_threads(int count);
 char *spanstream_seed(uint64_t seed);
