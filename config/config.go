@@ -39,6 +39,7 @@ type Config struct {
 	Nested        bool   `key:"nested"`
 	MaxTextBytes  int    `key:"max_text_bytes"`
 
+	Adapt Adapt `key:"adapt"`
 	Batch Batch `key:"batch"`
 	Queue Queue `key:"queue"`
 	Log   Log   `key:"log"`
@@ -57,6 +58,28 @@ type Topics struct {
 type Domain struct {
 	// Model is a built-in name or a bundle's path. Load fills an empty one from Config.Model.
 	Model string `key:"model"`
+}
+
+// Adapt says when rounds run and what becomes of their candidates.
+type Adapt struct {
+	Enabled  bool   `key:"enabled"`
+	Approval string `key:"approval"`
+	// Schedule is the time from one round to the next; 0 means never.
+	Schedule     time.Duration `key:"schedule"`
+	OnDrift      bool          `key:"on_drift"`
+	Cooldown     time.Duration `key:"cooldown"`
+	Timeout      time.Duration `key:"timeout"`
+	LowPriority  bool          `key:"low_priority"`
+	KeepVersions int           `key:"keep_versions"`
+	Sample       Sample        `key:"sample"`
+}
+
+// Sample bounds the posts that a round learns from.
+type Sample struct {
+	Enabled   bool          `key:"enabled"`
+	Size      int           `key:"size"`
+	Min       int           `key:"min"`
+	Retention time.Duration `key:"retention"`
 }
 
 // Batch says when passages go to the model: at Pieces, or once the oldest has waited for Wait.
@@ -96,8 +119,22 @@ func Default() Config {
 		Batch:          Batch{Pieces: 512, Wait: 2 * time.Millisecond},
 		Queue:          Queue{Pieces: 8192, Bytes: 16 << 20},
 		Log:            Log{Level: "info", Format: "text"},
+		Adapt: Adapt{
+			Enabled: true, Approval: "auto", Schedule: 6 * time.Hour, OnDrift: true, Cooldown: 10 * time.Minute,
+			Timeout: 30 * time.Minute, LowPriority: true, KeepVersions: 10,
+			Sample: Sample{Enabled: true, Size: 2000, Min: 100, Retention: 24 * time.Hour},
+		},
 	}
 }
+
+// SamplesTopic carries the posts that rounds learn from.
+func (c Config) SamplesTopic() string { return c.Group + ".samples" }
+
+// FeedbackTopic carries users' corrections.
+func (c Config) FeedbackTopic() string { return c.Group + ".feedback" }
+
+// ControlTopic carries commands to the replica that trains a domain.
+func (c Config) ControlTopic() string { return c.Group + ".control" }
 
 // For returns the topic that a domain's events go to.
 func (t Topics) For(domain string) string {

@@ -217,7 +217,7 @@ func (l *loader) readValue(path, key string, value *yaml.Node) {
 	case isSection:
 		l.complain(key, "is a section: indent its keys below it")
 	case l.fields[key] == nil && !inDomains:
-		l.complain(key, "is not a setting%s", suggest(key, append(l.keys(), "batch", "domains", "log", "queue", "topics")))
+		l.complain(key, "is not a setting%s", suggest(key, append(l.keys(), "adapt", "batch", "domains", "log", "queue", "topics")))
 	case value.Tag == "!!null":
 		l.complain(key, "has no value")
 	case value.Kind == yaml.ScalarNode:

@@ -56,6 +56,33 @@ func (l *loader) validate() {
 	}
 	l.validateTopics()
 	l.validateDomains()
+	l.validateAdapt()
+}
+
+func (l *loader) validateAdapt() {
+	c := l.config
+	l.oneOf("adapt.approval", "auto", "manual")
+	between(l, "adapt.schedule", 0, 366*24*time.Hour)
+	between(l, "adapt.cooldown", time.Second, 24*time.Hour)
+	between(l, "adapt.timeout", time.Second, 24*time.Hour)
+	between(l, "adapt.keep_versions", 0, 10_000)
+	between(l, "adapt.sample.size", 20, 100_000)
+	between(l, "adapt.sample.min", 20, 100_000) // the fewest posts that a round can work with
+	between(l, "adapt.sample.retention", time.Minute, 366*24*time.Hour)
+	if sample := c.Adapt.Sample; sample.Min > sample.Size {
+		l.complain("adapt.sample.min", "must be at most adapt.sample.size (%d), or every round would be skipped", sample.Size)
+	}
+	if !c.Adapt.Enabled {
+		return
+	}
+	if !topicName.MatchString(c.FeedbackTopic()) {
+		l.complain("group", "names the adaptation topics, so it must be up to 240 letters, digits, dots, dashes or underscores, not %q", c.Group)
+	}
+	for _, key := range []string{"topics.input", "topics.entities", "topics.dead"} {
+		if name := *l.fields[key].(*string); slices.Contains([]string{c.SamplesTopic(), c.FeedbackTopic(), c.ControlTopic()}, name) {
+			l.complain(key, "can't be %s, which adaptation uses", name)
+		}
+	}
 }
 
 func (l *loader) validateTopics() {

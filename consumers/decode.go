@@ -31,22 +31,31 @@ type Decoder struct {
 
 // NewDecoder fails if the served domains don't settle a default one.
 func NewDecoder(cfg config.Config, models *model.Registry) (*Decoder, error) {
-	served, domain := models.Domains(), cfg.DefaultDomain
+	domain, err := DefaultDomain(cfg, models.Domains())
+	if err != nil {
+		return nil, err
+	}
+	return &Decoder{models: models, defaultDomain: domain, maxTextBytes: cfg.MaxTextBytes}, nil
+}
+
+// DefaultDomain returns the domain of records that name none.
+func DefaultDomain(cfg config.Config, served []string) (string, error) {
+	domain := cfg.DefaultDomain
 	switch {
 	case len(served) == 0:
-		return nil, errors.New("no domain has a model")
+		return "", errors.New("no domain has a model")
 	case domain != "":
 		if !slices.Contains(served, domain) {
-			return nil, fmt.Errorf("the default domain %q has no model; the domains are %s", domain, strings.Join(served, ", "))
+			return "", fmt.Errorf("the default domain %q has no model; the domains are %s", domain, strings.Join(served, ", "))
 		}
 	case slices.Contains(served, "social"):
 		domain = "social"
 	case len(served) == 1:
 		domain = served[0]
 	default:
-		return nil, fmt.Errorf("set default_domain to one of %s, for posts that name no domain", strings.Join(served, ", "))
+		return "", fmt.Errorf("set default_domain to one of %s, for posts that name no domain", strings.Join(served, ", "))
 	}
-	return &Decoder{models: models, defaultDomain: domain, maxTextBytes: cfg.MaxTextBytes}, nil
+	return domain, nil
 }
 
 // Decode settles a record's id and domain, and tokenizes it with that domain's
@@ -60,7 +69,7 @@ func (d *Decoder) Decode(record Record) (Post, *wire.Fault) {
 	if fault != nil {
 		return Post{}, fault
 	}
-	post.Domain = cmp.Or(post.Domain, domainHeader(record), d.defaultDomain)
+	post.Domain = cmp.Or(post.Domain, record.Domain(), d.defaultDomain)
 	handle, ok := d.models.Acquire(post.Domain)
 	if !ok {
 		return Post{}, wire.Faultf(wire.UnknownDomain, "the domain %+.64q is not one of %s",
@@ -79,9 +88,9 @@ func Prepare(tagger model.Tagger, text string) *model.Document {
 	return tagger.Prepare(text)
 }
 
-// domainHeader takes the last of several, as Kafka's own clients do.
-func domainHeader(record Record) string {
-	for _, header := range slices.Backward(record.Headers) {
+// Domain returns the domain header: the last of several, as Kafka's own clients do.
+func (r Record) Domain() string {
+	for _, header := range slices.Backward(r.Headers) {
 		if header.Key == wire.DomainHeader {
 			return string(header.Value)
 		}

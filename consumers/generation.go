@@ -36,6 +36,9 @@ type Claim struct {
 // Records yields the partition's records until ctx ends, which must be no later than Fetching does.
 func (c *Claim) Records(ctx context.Context) iter.Seq[Record] { return c.reader.Records(ctx) }
 
+// Partition is the claimed partition's number.
+func (c *Claim) Partition() int32 { return c.reader.partition }
+
 // Ack says that the output of this record and of all before it is safely written.
 func (c *Claim) Ack(record Record) { c.acked.Store(record.Source.Offset + 1) }
 

@@ -1,6 +1,7 @@
 package consumers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,9 @@ const leaveWait = 2 * time.Second
 
 // Group is this process's membership of the consumer group on the input topic.
 type Group struct {
+	// ClientID, if set before Run, is what [Group.ClientIDs] shows other members of this one.
+	ClientID string
+
 	cfg     config.Config
 	client  *broker.Client
 	log     *slog.Logger
@@ -46,10 +50,12 @@ func (g *Group) Run(ctx context.Context, serve func(*Claim) error) error {
 	if g.cfg.StartFrom == "latest" {
 		start = kafka.LastOffset
 	}
+	dialer := g.client.Dialer()
+	dialer.ClientID = cmp.Or(g.ClientID, dialer.ClientID)
 	member, err := kafka.NewConsumerGroup(kafka.ConsumerGroupConfig{
 		ID:                    g.cfg.Group,
 		Brokers:               g.cfg.Brokers,
-		Dialer:                g.client.Dialer(),
+		Dialer:                dialer,
 		Topics:                []string{g.cfg.Topics.Input},
 		StartOffset:           start,
 		SessionTimeout:        g.cfg.SessionTimeout,

@@ -37,6 +37,7 @@ type job struct {
 	done    chan struct{}
 	model   model.Info
 	spans   []model.Span // candidates until done, then entities
+	pooled  []float32    // of the first passage
 	fault   *wire.Fault
 	dropped bool
 }

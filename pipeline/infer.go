@@ -28,7 +28,7 @@ func (e *engine) tag(ctx context.Context, batch []item) error {
 	if err == nil {
 		e.metrics.observeBatch(handle.Domain, pieces, e.cfg.Batch.Pieces, time.Since(started))
 		for i, it := range batch {
-			it.job.spans = append(it.job.spans, findings[i].Candidates...)
+			it.keep(findings[i])
 		}
 		return nil
 	}
@@ -47,6 +47,13 @@ func (e *engine) tag(ctx context.Context, batch []item) error {
 	return nil
 }
 
+func (it item) keep(finding model.Finding) {
+	it.job.spans = append(it.job.spans, finding.Candidates...)
+	if it.passage.Window == it.job.passages[0].Window {
+		it.job.pooled = finding.Pooled
+	}
+}
+
 // tagAlone blames a post only if it fails while the model works. It checks that
 // twice, so that a model which recovers between two calls costs no post.
 func (e *engine) tagAlone(ctx context.Context, it item) error {
@@ -54,7 +61,7 @@ func (e *engine) tagAlone(ctx context.Context, it item) error {
 	for range 2 {
 		findings, err := infer(ctx, handle, []model.Passage{it.passage})
 		if err == nil {
-			it.job.spans = append(it.job.spans, findings[0].Candidates...)
+			it.keep(findings[0])
 			return nil
 		}
 		if err := checkModel(ctx, handle); err != nil {

@@ -26,6 +26,11 @@ import (
 
 // Stage reads posts from Kafka and writes their events and dead letters.
 type Stage struct {
+	// Observe, if set before Run, is shown each tagged post before its event is
+	// written. Partitions call it at once, and it must not block. pooled is the
+	// first passage's vector, or nil; it must be copied to be kept.
+	Observe func(domain, version, text string, pooled []float32)
+
 	engine   *engine
 	client   *broker.Client
 	group    *consumers.Group
@@ -106,6 +111,9 @@ func (s *Stage) deliver(claim *consumers.Claim, jobs []*job) error {
 			return fmt.Errorf("encoding the event of %s: %w", j.record.Source, err)
 		}
 		events, tagged = append(events, j.message(topics.For(j.post.Domain), event)), append(tagged, j)
+		if s.Observe != nil {
+			s.Observe(j.post.Domain, j.model.Version, j.post.Text, j.pooled)
+		}
 	}
 	tooLarge, err := producers.Write(claim.Writing, s.client, events)
 	if err != nil {

@@ -46,6 +46,15 @@ func (m Message) partition(partitions []int) int {
 	return kafka.Murmur2Balancer{}.Balance(kafka.Message{Key: m.Key}, partitions...)
 }
 
+// PartitionOf returns where Write puts a message with that key, in a topic of count partitions.
+func PartitionOf(key []byte, count int32) int32 {
+	partitions := make([]int, count)
+	for i := range partitions {
+		partitions[i] = i
+	}
+	return int32(Message{Key: key}.partition(partitions))
+}
+
 // DeadLetter returns post with the fault and its source added as headers. cut
 // says that post is already only a part. If the topic refuses the letter for
 // its size, it is cut until it fits.

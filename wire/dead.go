@@ -16,9 +16,11 @@ const (
 	PostTooLarge  Reason = "post_too_large"
 	EventTooLarge Reason = "event_too_large"
 	ModelFailed   Reason = "model_failed"
+
+	InvalidCorrection Reason = "invalid_correction"
 )
 
-// Reasons returns every reason.
+// Reasons returns every reason that a post can have.
 func Reasons() []Reason {
 	return []Reason{
 		InvalidJSON, InvalidUTF8, InvalidID, MissingText, TextNotString,

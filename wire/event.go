@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// SchemaVersion is Event.Schema. It changes only if a field is removed or changes its meaning.
+// SchemaVersion is every record's schema field. It changes only if a field is removed or changes its meaning.
 const SchemaVersion = 1
 
 // Event is the entities of one post.

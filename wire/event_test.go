@@ -31,7 +31,10 @@ type schema struct {
 }
 
 func TestSchemasMatchTheTypes(t *testing.T) {
-	for file, goType := range map[string]reflect.Type{"post": reflect.TypeFor[Post](), "event": reflect.TypeFor[Event]()} {
+	for file, goType := range map[string]reflect.Type{
+		"post": reflect.TypeFor[Post](), "event": reflect.TypeFor[Event](), "sample": reflect.TypeFor[Sample](),
+		"correction": reflect.TypeFor[Correction](), "command": reflect.TypeFor[Command](),
+	} {
 		content, err := os.ReadFile("schema/" + file + ".schema.json")
 		if err != nil {
 			t.Fatal(err)
@@ -86,7 +89,7 @@ func TestReferenceListsReasonsAndHeaders(t *testing.T) {
 		t.Fatal(err)
 	}
 	names := []string{ReasonHeader, DetailHeader, TopicHeader, PartitionHeader, OffsetHeader, TruncatedHeader}
-	for _, reason := range Reasons() {
+	for _, reason := range append(Reasons(), InvalidCorrection) {
 		names = append(names, string(reason))
 	}
 	for _, name := range names {

@@ -1,5 +1,6 @@
-// Package wire defines the records on the topics: posts, entity events and
-// dead letters. The folder schema holds their JSON Schemas for other readers.
+// Package wire defines the records on the topics: posts, entity events, dead
+// letters, samples, corrections and commands. The folder schema holds their JSON
+// Schemas for other readers.
 //
 // It imports only the standard library.
 package wire

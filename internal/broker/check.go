@@ -11,7 +11,6 @@ import (
 
 	"github.com/cenkalti/backoff/v4"
 	"github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/protocol/createtopics"
 	"github.com/segmentio/kafka-go/protocol/metadata"
 )
 
@@ -37,11 +36,12 @@ func (c *Client) check(ctx context.Context, topics []string, create bool) error 
 		return err
 	}
 	var missing []string
+	var wanted []Topic
 	for _, topic := range cluster.Topics {
 		switch code := kafka.Error(topic.ErrorCode); code {
 		case 0, kafka.LeaderNotAvailable:
 		case kafka.UnknownTopicOrPartition:
-			missing = append(missing, topic.Name)
+			missing, wanted = append(missing, topic.Name), append(wanted, Topic{Name: topic.Name})
 		default:
 			return fmt.Errorf("topic %s can't be used: %w", topic.Name, code)
 		}
@@ -53,7 +53,7 @@ func (c *Client) check(ctx context.Context, topics []string, create bool) error 
 		return fmt.Errorf("missing topics at %s: %s\nCreate them, or set topics.create (SPANSTREAM_TOPICS_CREATE=true) to have them made with the broker's defaults",
 			strings.Join(c.brokers, ","), strings.Join(missing, ", "))
 	}
-	return c.create(ctx, missing)
+	return c.create(ctx, wanted)
 }
 
 // checkAdvertised catches the usual fault of Kafka in a container: the first
@@ -69,30 +69,6 @@ func (c *Client) checkAdvertised(ctx context.Context, brokers []metadata.Respons
 	}
 	return fmt.Errorf("%s answers, but no broker that it advertises does: %w\nCheck the brokers' advertised.listeners",
 		strings.Join(c.brokers, ","), err)
-}
-
-func (c *Client) create(ctx context.Context, topics []string) error {
-	const brokerDefault = -1
-	request := &createtopics.Request{TimeoutMs: int32(RequestTimeout.Milliseconds() / 2)}
-	for _, name := range topics {
-		request.Topics = append(request.Topics,
-			createtopics.RequestTopic{Name: name, NumPartitions: brokerDefault, ReplicationFactor: brokerDefault})
-	}
-	response, err := Do[*createtopics.Response](ctx, c, request)
-	if err != nil {
-		return fmt.Errorf("creating topics: %w", err)
-	}
-	for _, topic := range response.Topics {
-		// Another replica may have been quicker.
-		if code := kafka.Error(topic.ErrorCode); code != 0 && code != kafka.TopicAlreadyExists {
-			return fmt.Errorf("creating topic %s: %w", topic.Name, code)
-		}
-		if err := patiently(ctx, func() error { _, err := c.Leaders(ctx, topic.Name); return err }); err != nil {
-			return err
-		}
-	}
-	c.log.Info("created topics", "topics", strings.Join(topics, ","))
-	return nil
 }
 
 func patiently(ctx context.Context, attempt func() error) error {

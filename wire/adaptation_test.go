@@ -1,0 +1,73 @@
+package wire
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestCorrectionOffsetsBecomeBytes(t *testing.T) {
+	for unit, start := range map[Unit]int{Codepoint: 4, UTF16: 5, Byte: 8} {
+		entities := fmt.Sprintf(`"entities":[{"start":%d,"end":%d,"type":"location","text":"Oslo","score":0.9}]}`, start, start+4)
+		for configured, value := range map[Unit]string{
+			unit:    "\ufeff" + `{"text":"🌞 à Oslo",` + entities + "\r\n",
+			"other": `{"schema":1,"id":"p1","model":{},"offset_unit":"` + string(unit) + `","text":"🌞 à Oslo",` + entities,
+		} {
+			got, fault := DecodeCorrection([]byte(value), configured, 100)
+			if fault != nil || len(got.Entities) != 1 || got.Entities[0] != (Label{8, 12, "location", "Oslo"}) {
+				t.Errorf("%s: got %+v, %+v", value, got, fault)
+			}
+		}
+	}
+}
+
+func TestBadCorrectionsSayWhy(t *testing.T) {
+	with := func(entities string) string { return `{"text":"🌞 secret","entities":` + entities + `}` }
+	for value, want := range map[string]string{
+		`secret`:                                  "a JSON object with text and entities",
+		`{"text":"secret"}`:                       "a JSON object with text and entities",
+		`{"entities":[]}`:                         "no text field",
+		with(`{}`):                                "a list",
+		with(`[],"schema":2`):                     "schema is 2",
+		with(`[],"schema":"1"`):                   "schema has the wrong JSON type",
+		with(`[],"offset_unit":"word"`):           "offset_unit must be",
+		with(`[{"end":2,"type":"a"}]`):            "entity 1 needs",
+		with(`[[0,2,"a"]]`):                       "entity 1 needs",
+		with(`[{"start":3,"end":10,"type":"a"}]`): "past the text's 9",
+		with(`[{"start":1,"end":4,"type":"a"}]`):  "cuts a character",
+		with(`[{"start":3,"end":8,"type":"a","text":"secret"}]`):                   "not what lies from 3 to 8",
+		with(`[{"start":5,"end":9,"type":"a"},{"start":3,"end":6,"type":"a"}]`):    "entities 2 and 1 cross",
+		with(`[{"start":3,"end":9,"type":"a"},{"start":3,"end":9,"type":"b"}]`):    "cover the same text",
+		with(`[` + strings.Repeat(`{"start":3,"end":9,"type":"a"},`, 4096) + `1]`): "more than 4096",
+	} {
+		if _, fault := DecodeCorrection([]byte(value), UTF16, 100); fault == nil || !strings.Contains(fault.Detail, want) || strings.Contains(fault.Detail, "secret") {
+			t.Errorf("%.80s: got %+v, want %q", value, fault, want)
+		}
+	}
+	for _, entities := range []string{`[]`, `[{"start":3,"end":5,"type":"a"},{"start":0,"end":9,"type":"a"},{"start":5,"end":9,"type":"a"}]`} {
+		if _, fault := DecodeCorrection([]byte(with(entities)), UTF16, 100); fault != nil {
+			t.Errorf("%s: %+v", entities, fault)
+		}
+	}
+}
+
+func TestCommands(t *testing.T) {
+	got, err := DecodeCommand([]byte(`{"action":"rollback","expires_at":"1970-01-01T01:00:01+01:00"}`), Command{ID: "a", ExpiresAt: 5})
+	if err != nil || got != (Command{ID: "a", Action: Rollback, ExpiresAt: 1000}) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	for value, want := range map[string]string{
+		`run`:                                   "one JSON object",
+		`{"action":"run"}{"action":"run"}`:      "one JSON object",
+		`{}`:                                    "action must be",
+		`{"action":"run","domian":"social"}`:    `unknown field "domian"`,
+		`{"action":"run","schema":2}`:           "schema is 2",
+		`{"action":"run","version":"v"}`:        "run takes no version",
+		`{"action":"rebase","trigger":"drift"}`: "trigger must be",
+		strings.Repeat(" ", 5000):               "4096 bytes at most",
+	} {
+		if _, err := DecodeCommand([]byte(value), Command{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.80s: got %v, want %q", value, err, want)
+		}
+	}
+}
