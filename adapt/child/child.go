@@ -1,0 +1,118 @@
+// Package child runs a round's training in a process of its own, so that its
+// crash or its memory can't take serving down, and so that it can be ended at once.
+//
+// It imports adapt.
+package child
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"spanstream/adapt"
+)
+
+// Trainer is an adapt.Trainer that starts a process for each job.
+type Trainer struct {
+	// Path and Args run a program that calls Serve.
+	Path string
+	Args []string
+	// Env is added to this process's environment.
+	Env []string
+	// LowPriority leaves the process only the CPU time that nothing else wants.
+	LowPriority bool
+}
+
+// answer is what the process prints.
+type answer struct {
+	Measurements adapt.Measurements `json:"measurements"`
+	Error        string             `json:"error,omitempty"`
+}
+
+// Serve is the process's side: it does the job that in holds and answers on out.
+func Serve(ctx context.Context, trainer adapt.Trainer, in io.Reader, out io.Writer) error {
+	var job adapt.Job
+	if err := json.NewDecoder(in).Decode(&job); err != nil {
+		return fmt.Errorf("reading the job: %w", err)
+	}
+	measurements, err := trainer.Train(ctx, job)
+	if err != nil {
+		return json.NewEncoder(out).Encode(answer{Error: err.Error()})
+	}
+	return json.NewEncoder(out).Encode(answer{Measurements: measurements})
+}
+
+// Train implements adapt.Trainer.
+func (t Trainer) Train(ctx context.Context, job adapt.Job) (none adapt.Measurements, _ error) {
+	// The kernel sends Pdeathsig when the thread that started the process ends, so that thread must stay.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+
+	var stdout bytes.Buffer
+	var stderr lastWords
+	cmd := exec.CommandContext(ctx, t.Path, t.Args...)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
+	// libtorch's idle threads would otherwise spin on cores that serving needs.
+	cmd.Env = append(append(os.Environ(), "OMP_WAIT_POLICY=PASSIVE", "KMP_BLOCKTIME=0"), t.Env...)
+	// In a group of its own, Ctrl-C reaches only the parent, which then knows why the round ended.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true}
+	stdin, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return none, fmt.Errorf("starting the trainer's process: %w", err)
+	}
+	offerToOOMKiller(cmd.Process.Pid)
+	var stillNormal error
+	if t.LowPriority {
+		stillNormal = lowerPriority(cmd.Process.Pid)
+	}
+	// The posts go through a pipe so that a kill leaves none on disk. If it breaks, Wait says why.
+	_ = json.NewEncoder(stdin).Encode(job)
+	_ = stdin.Close()
+
+	var given answer
+	switch err := cmd.Wait(); {
+	case ctx.Err() != nil:
+		return none, ctx.Err()
+	case err != nil:
+		return none, fmt.Errorf("the trainer's process died (%w)%s", err, stderr.cause())
+	}
+	if err := json.Unmarshal(stdout.Bytes(), &given); err != nil {
+		return none, fmt.Errorf("reading the trainer's answer: %w", err)
+	}
+	if given.Error != "" {
+		return none, errors.New(given.Error)
+	}
+	if stillNormal != nil {
+		given.Measurements.Notes = append(given.Measurements.Notes, fmt.Sprintf("the round's priority could not be lowered (%v)", stillNormal))
+	}
+	return given.Measurements, nil
+}
+
+// lastWords keeps the start of standard error, where a crash gives its cause before its stacks.
+type lastWords struct{ text []byte }
+
+func (w *lastWords) Write(p []byte) (int, error) {
+	const limit = 300
+	w.text = append(w.text, p[:min(len(p), limit-len(w.text))]...)
+	return len(p), nil
+}
+
+func (w *lastWords) cause() string {
+	paragraph, _, _ := strings.Cut(strings.ToValidUTF8(string(w.text), ""), "\n\n")
+	if words := strings.Fields(paragraph); len(words) > 0 {
+		return ": " + strings.Join(words, " ")
+	}
+	return ""
+}

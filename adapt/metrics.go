@@ -1,0 +1,57 @@
+package adapt
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"spanstream/adapt/drift"
+)
+
+// The fates of a correction.
+const stored, refused = "stored", "refused"
+
+type metrics struct {
+	rounds, corrections, refreshFailures *prometheus.CounterVec
+	running, driftMMD, driftThreshold    *prometheus.GaugeVec
+}
+
+func newMetrics(registerer prometheus.Registerer) metrics {
+	with := promauto.With(registerer)
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	gauge := func(name, help string) *prometheus.GaugeVec {
+		return with.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, []string{"domain"})
+	}
+	m := metrics{
+		rounds:          counter("spanstream_rounds_total", "Rounds that this replica ended.", "domain", "outcome"),
+		corrections:     counter("spanstream_corrections_total", "Feedback records that were stored, or refused as dead letters.", "outcome"),
+		refreshFailures: counter("spanstream_version_poll_failures_total", "Times that the current version could not be read or loaded.", "domain"),
+		running:         gauge("spanstream_round_running", "1 while this replica runs a round."),
+		driftMMD:        gauge("spanstream_drift_mmd", "Squared MMD between this replica's recent posts and the serving version's reference."),
+		driftThreshold:  gauge("spanstream_drift_threshold", "The MMD above which the stream has drifted."),
+	}
+	m.corrections.WithLabelValues(stored)
+	m.corrections.WithLabelValues(refused)
+	return m
+}
+
+// addDomain shows a domain's counters at zero, so that an alert sees their first increase.
+func (m metrics) addDomain(domain string) {
+	for _, outcome := range []Outcome{Promoted, Held, Rejected, Skipped, Failed} {
+		m.rounds.WithLabelValues(domain, string(outcome))
+	}
+	m.refreshFailures.WithLabelValues(domain)
+	m.running.WithLabelValues(domain)
+}
+
+func (m metrics) observeDrift(domain string, result drift.Result) {
+	m.driftMMD.WithLabelValues(domain).Set(result.MMD)
+	m.driftThreshold.WithLabelValues(domain).Set(result.Threshold)
+}
+
+// forgetDrift keeps a new version from showing its parent's drift.
+func (m metrics) forgetDrift(domain string) {
+	m.driftMMD.DeleteLabelValues(domain)
+	m.driftThreshold.DeleteLabelValues(domain)
+}

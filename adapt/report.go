@@ -1,0 +1,109 @@
+package adapt
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"spanstream/adapt/store"
+	"spanstream/wire"
+)
+
+// done is how a rollback or a rebase ends well.
+const done Outcome = "done"
+
+// recent is how many reports or records are searched. Each is a request to a bucket.
+const recent = 50
+
+// Report says how a round or another command ended. wire/schema/report.schema.json describes its fields.
+type Report struct {
+	Schema  int          `json:"schema"`
+	ID      string       `json:"id"`
+	Domain  string       `json:"domain"`
+	Action  wire.Action  `json:"action"`
+	Trigger wire.Trigger `json:"trigger"`
+	Outcome Outcome      `json:"outcome"`
+	Reason  string       `json:"reason"`
+	Version string       `json:"version"`
+	Parent  string       `json:"parent,omitempty"`
+
+	// MMD is always there for readers to find, with nulls if it wasn't measured.
+	MMD struct {
+		Before *float64 `json:"before"`
+		After  *float64 `json:"after"`
+	} `json:"mmd"`
+	EntityRate  *Change  `json:"entity_rate,omitempty"`
+	DevF1       *F1      `json:"dev_f1,omitempty"`
+	HeldOutF1   *F1      `json:"held_out_f1,omitempty"`
+	Samples     int      `json:"samples,omitempty"`
+	Corrections int      `json:"corrections,omitempty"`
+	Notes       []string `json:"notes,omitempty"`
+
+	StartedAt  wire.Time `json:"started_at"`
+	FinishedAt wire.Time `json:"finished_at"`
+}
+
+// F1 is three models' scores, in percent, on the same labelled entities.
+type F1 struct {
+	Base      float64 `json:"base"`
+	Parent    float64 `json:"parent"`
+	Candidate float64 `json:"candidate"`
+	Entities  int     `json:"entities"`
+}
+
+func (r *Report) end(outcome Outcome, reason string) { r.Outcome, r.Reason = outcome, reason }
+
+// changed ends the report of a command that wrote a record.
+func (r *Report) changed(record store.Record, reason string) {
+	r.Version = record.Current
+	if r.end(done, reason); record.Action == store.Promote {
+		r.Outcome = Promoted
+	}
+}
+
+func (r *Report) measured(m Measurements) {
+	if r.Notes = append(r.Notes, m.Notes...); !m.Finite {
+		return
+	}
+	f1 := func(s *Scores) *F1 {
+		if s == nil {
+			return nil
+		}
+		return &F1{Base: s.Base.F1(), Parent: s.Parent.F1(), Candidate: s.Candidate.F1(), Entities: s.Candidate.Gold}
+	}
+	r.MMD.Before, r.MMD.After, r.EntityRate = &m.MMD.Before, &m.MMD.After, &m.EntityRate
+	r.DevF1, r.HeldOutF1 = f1(m.Dev), f1(m.HeldOut)
+}
+
+// reports returns the last n, the latest first.
+func (d *domain) reports(ctx context.Context, n int) ([]Report, error) {
+	stored, err := d.store.Reports(ctx, n)
+	reports := make([]Report, len(stored))
+	for i, content := range stored {
+		if err := json.Unmarshal(content, &reports[i]); err != nil {
+			return nil, fmt.Errorf("a report of %s is damaged: %w", d.name, err)
+		}
+	}
+	return reports, err
+}
+
+func lastRound(reports []Report) *Report {
+	if at := slices.IndexFunc(reports, func(r Report) bool { return r.Action == wire.Run }); at >= 0 {
+		return &reports[at]
+	}
+	return nil
+}
+
+// held returns the latest candidate that waits for promotion, or "". Any change of version overtakes it.
+func held(reports []Report, latest store.Record) string {
+	for _, r := range reports {
+		if r.Outcome == Promoted || r.Outcome == done {
+			break
+		}
+		if r.Outcome == Held && r.Parent == latest.Current {
+			return r.Version
+		}
+	}
+	return ""
+}

@@ -1,0 +1,84 @@
+package adapt
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"spanstream/adapt/drift"
+	"spanstream/adapt/store"
+	"spanstream/wire"
+)
+
+// Overview is every domain as one replica sees it.
+type Overview struct {
+	Schema        int      `json:"schema"`
+	DefaultDomain string   `json:"default_domain"`
+	Domains       []Status `json:"domains"`
+}
+
+// Status is one domain as one replica sees it.
+type Status struct {
+	Domain string `json:"domain"`
+	// Model and Version are what this replica's events name. Current is what the store says should serve.
+	Model   string `json:"model"`
+	Version string `json:"version"`
+	Current string `json:"current"`
+	Base    string `json:"base"`
+	// Held waits for promote, and Upgrade for rebase.
+	Held    string `json:"held,omitempty"`
+	Upgrade string `json:"upgrade,omitempty"`
+	// Trainer says whether this replica trains the domain, and Running names its round.
+	Trainer   bool          `json:"trainer"`
+	Running   string        `json:"running,omitempty"`
+	Drift     *drift.Result `json:"drift,omitempty"`
+	LastRound *Report       `json:"last_round,omitempty"`
+	// Problem is why the store can't be read or its version loaded.
+	Problem string `json:"problem,omitempty"`
+}
+
+// History is a domain's latest changes of version and its latest reports, each the latest first.
+type History struct {
+	Schema  int            `json:"schema"`
+	Domain  string         `json:"domain"`
+	Records []store.Record `json:"records"`
+	Reports []Report       `json:"reports"`
+}
+
+// overview answers without the store if it must: that is when an operator needs it most.
+func (a *Adapter) overview(ctx context.Context) Overview {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	overview := Overview{Schema: wire.SchemaVersion, DefaultDomain: a.defaultDomain}
+	for _, name := range slices.Sorted(maps.Keys(a.domains)) {
+		overview.Domains = append(overview.Domains, a.domains[name].status(ctx))
+	}
+	return overview
+}
+
+func (d *domain) status(ctx context.Context) Status {
+	reports, err := d.reports(ctx, recent)
+	s := d.look()
+	status := Status{
+		Domain: d.name, Model: s.serving.Name, Version: s.serving.Version, Current: s.record.Current, Base: s.record.Base,
+		Held: held(reports, s.record), Trainer: s.assigned, Running: s.running, Drift: s.drift, LastRound: lastRound(reports), Problem: s.problem,
+	}
+	if err != nil {
+		status.Problem = cmp.Or(s.problem, err.Error())
+	}
+	if version := d.configured.Version; version != s.record.Base && version != s.record.Current {
+		status.Upgrade = version
+	}
+	return status
+}
+
+func (d *domain) history(ctx context.Context, limit int) (History, error) {
+	records, err := d.store.History(ctx, limit)
+	if err != nil {
+		return History{}, err
+	}
+	reports, err := d.reports(ctx, limit)
+	return History{Schema: wire.SchemaVersion, Domain: d.name, Records: records, Reports: reports}, err
+}
