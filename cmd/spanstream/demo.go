@@ -41,9 +41,10 @@ var demoPosts = []wire.Post{
 func newDemoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Watch a few posts go through Kafka and the model",
+		Short: "Watch posts go through Kafka, and the model adapt to them",
 		Long: "Start a broker and the stage on free loopback ports, send a dozen posts through them and\n" +
-			"print the entities that come back. Only the model's settings apply, and nothing is kept.",
+			"print the entities that come back. Then shift the stream, run a round and show the new version.\n" +
+			"Only the model's settings and adapt.enabled apply, and only downloads are kept.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, err := loadSettings(cmd)
@@ -61,6 +62,8 @@ func demo(ctx context.Context, given config.Config, open modelOpener, out, progr
 	cfg := config.Default()
 	cfg.Model, cfg.Device, cfg.Precision, cfg.Threads = given.Model, given.Device, given.Precision, given.Threads
 	cfg.Brokers, cfg.Listen, cfg.Log.Level = []string{"127.0.0.1:0"}, "127.0.0.1:0", "warn"
+	// Nothing else is being served, so the round needn't give way to the machine's other work.
+	cfg.Adapt.Enabled, cfg.Adapt.LowPriority = given.Adapt.Enabled, false
 	if cfg.State, err = os.MkdirTemp("", "spanstream-demo-"); err != nil {
 		return err
 	}
@@ -74,14 +77,14 @@ func demo(ctx context.Context, given config.Config, open modelOpener, out, progr
 	}
 	defer s.close()
 
-	running, stop := context.WithTimeoutCause(ctx, demoPatience, errors.New("the events did not come back in time"))
+	running, stop := context.WithCancel(ctx)
 	defer stop()
 	stopped := make(chan error, 1)
 	go func() {
 		defer stop()
-		stopped <- s.stage.Run(running)
+		stopped <- s.run(running)
 	}()
-	err = showDemoPosts(running, s, log, out)
+	err = (&demoRun{service: s, out: out}).show(running, log)
 	stop()
 	if failure := <-stopped; failure != nil {
 		return failure
@@ -89,67 +92,73 @@ func demo(ctx context.Context, given config.Config, open modelOpener, out, progr
 	return err
 }
 
-func showDemoPosts(ctx context.Context, s *service, log *slog.Logger, out io.Writer) error {
-	client, err := broker.Connect(ctx, s.cfg, log)
-	if err != nil {
+// demoRun is the user's side of the demo.
+type demoRun struct {
+	*service
+	out    io.Writer
+	client *broker.Client
+	sent   int
+}
+
+func (d *demoRun) say(format string, args ...any) { _, _ = fmt.Fprintf(d.out, format+"\n", args...) }
+
+func (d *demoRun) show(ctx context.Context, log *slog.Logger) (err error) {
+	if d.client, err = broker.Connect(ctx, d.cfg, log); err != nil {
 		return err
 	}
-	defer client.Close()
-	messages, err := demoMessages(s.cfg.Topics.Input, s.domains)
-	if err != nil {
-		return err
+	defer d.client.Close()
+	d.say("Sending posts to the topic %s at %s.\n", d.cfg.Topics.Input, d.cfg.Brokers[0])
+	for _, domain := range d.domains {
+		posts := slices.DeleteFunc(slices.Clone(demoPosts), func(post wire.Post) bool { return post.Domain != domain })
+		if len(posts) == 0 {
+			return fmt.Errorf("the demo has no posts for the domain %s; try this model with spanstream tag", domain)
+		}
+		if entities, err := d.exchange(ctx, posts, len(posts)); err != nil {
+			return err
+		} else if entities == 0 {
+			return fmt.Errorf("the %s model found no entities in %d posts", domain, len(posts))
+		}
 	}
-	_, _ = fmt.Fprintf(out, "Sending %d posts to the topic %s at %s.\n\n", len(messages), s.cfg.Topics.Input, s.cfg.Brokers[0])
-	if _, err := producers.Write(ctx, client, messages); err != nil {
-		return err
-	}
-	for _, domain := range s.domains {
-		if err := showDemoDomain(ctx, client, s.cfg.Topics.For(domain), domain, out); err != nil {
+	if d.adapter != nil {
+		if err := d.adapt(ctx); err != nil {
 			return err
 		}
 	}
-	_, err = fmt.Fprintln(out, "To try your own: spanstream serve --embedded, then spanstream tail, and spanstream send 'a post'.")
+	_, err = fmt.Fprintln(d.out, "To try your own: spanstream serve --embedded, then spanstream tail, and spanstream send 'a post'.")
 	return err
 }
 
-func demoMessages(topic string, domains []string) ([]producers.Message, error) {
+// exchange sends posts of one domain, waits for their events, and prints the first few.
+func (d *demoRun) exchange(ctx context.Context, posts []wire.Post, shown int) (entities int, _ error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, demoPatience, errors.New("the events did not come back in time"))
+	defer cancel()
+	topic := d.cfg.Topics.For(posts[0].Domain)
+	readers, err := openReaders(ctx, d.client, []string{topic}, kafka.LastOffset)
+	if err != nil {
+		return 0, err
+	}
 	var messages []producers.Message
-	for i, post := range demoPosts {
-		if !slices.Contains(domains, post.Domain) {
-			continue
-		}
-		post.ID = fmt.Sprintf("p%02d", i+1)
+	for _, post := range posts {
+		d.sent++
+		post.ID = fmt.Sprintf("p%03d", d.sent)
 		value, err := json.Marshal(post)
 		if err != nil {
-			return nil, err
+			return 0, err
 		}
-		messages = append(messages, producers.Message{Topic: topic, Value: value})
+		messages = append(messages, producers.Message{Topic: d.cfg.Topics.Input, Value: value})
 	}
-	return messages, nil
-}
-
-// showDemoDomain prints a domain's events as they come back from its topic.
-func showDemoDomain(ctx context.Context, client *broker.Client, topic, domain string, out io.Writer) error {
-	awaited := len(slices.DeleteFunc(slices.Clone(demoPosts), func(post wire.Post) bool { return post.Domain != domain }))
-	if awaited == 0 {
-		return fmt.Errorf("the demo has no posts for the domain %s; try this model with spanstream tag", domain)
+	if _, err := producers.Write(ctx, d.client, messages); err != nil {
+		return 0, err
 	}
-	readers, err := openReaders(ctx, client, []string{topic}, kafka.FirstOffset)
-	if err != nil {
-		return err
-	}
-	style, events, entities := styleFor(out), 0, 0
-	for seen := range watch(ctx, client, readers, true) {
-		_, _ = fmt.Fprintln(out, style.line(seen.event, seen.post))
-		if events, entities = events+1, entities+len(seen.event.Entities); events < awaited {
-			continue
+	style, events := styleFor(d.out), 0
+	for seen := range watch(ctx, d.client, readers, true) {
+		if events, entities = events+1, entities+len(seen.event.Entities); events <= shown {
+			d.say("%s", style.line(seen.event, seen.post))
 		}
-		if entities == 0 {
-			return fmt.Errorf("the %s model found no entities in %d posts", domain, events)
+		if events == len(posts) {
+			d.say("%d entities in %d events on %s, by %s %s.\n", entities, events, topic, seen.event.Model.Name, seen.event.Model.Version)
+			return entities, nil
 		}
-		_, err := fmt.Fprintf(out, "%d entities in %d events on %s, by %s %s.\n\n",
-			entities, events, topic, seen.event.Model.Name, seen.event.Model.Version)
-		return err
 	}
-	return context.Cause(ctx)
+	return 0, context.Cause(ctx)
 }

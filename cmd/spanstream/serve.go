@@ -5,15 +5,22 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"net/http"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
+	"spanstream/adapt"
+	"spanstream/adapt/child"
 	"spanstream/config"
 	"spanstream/internal/admin"
 	"spanstream/internal/broker"
 	"spanstream/internal/embedded"
 	"spanstream/model"
+	"spanstream/model/bundle"
+	"spanstream/model/resident"
 	"spanstream/pipeline"
 )
 
@@ -23,6 +30,7 @@ func newServeCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Read posts from Kafka and write their entities",
 		Long: "Read posts from Kafka and write an entity event for each, at least once and in order.\n" +
+			"The models adapt to the stream; spanstream adapt shows and steers that.\n" +
 			"SIGTERM or Ctrl-C drains and stops. Every setting is in docs/reference.md.",
 		Example: "  spanstream serve --brokers kafka-1:9092,kafka-2:9092\n  spanstream serve --embedded",
 		Args:    cobra.NoArgs,
@@ -40,7 +48,7 @@ func newServeCommand() *cobra.Command {
 				return err
 			}
 			defer s.close()
-			return s.stage.Run(ctx)
+			return s.run(ctx)
 		},
 	}
 	addSettingFlags(cmd, "brokers", "listen", "state", "model", "device", "precision")
@@ -57,9 +65,15 @@ type service struct {
 	domains []string
 	stage   *pipeline.Stage
 	closers []func()
+
+	// These are nil if adaptation is off.
+	adapter *adapt.Adapter
+	trainer *child.Trainer
+	bundles map[string]*bundle.Bundle
 }
 
 // openService does what fails quickly before it loads models, which may mean a download.
+// open is used only if adaptation is off.
 func openService(ctx context.Context, cfg config.Config, withBroker bool, open modelOpener, log *slog.Logger, progress io.Writer) (_ *service, err error) {
 	s := &service{cfg: cfg}
 	defer func() {
@@ -91,6 +105,9 @@ func openService(ctx context.Context, cfg config.Config, withBroker bool, open m
 	client.Close()
 
 	server.SetReady(func() error { return errors.New("loading models") })
+	if cfg.Adapt.Enabled {
+		open = s.adapting(log, server.Metrics())
+	}
 	models, closeModels, err := open(ctx, s.cfg, progress)
 	if err != nil {
 		return nil, err
@@ -102,8 +119,53 @@ func openService(ctx context.Context, cfg config.Config, withBroker bool, open m
 	if s.stage, err = pipeline.Connect(ctx, s.cfg, models, log, server.Metrics()); err != nil {
 		return nil, err
 	}
+	api := admin.Refuse(http.StatusConflict, "adaptation is off on this replica: adapt.enabled is false")
+	if s.adapter != nil {
+		if err := s.adapter.Connect(ctx); err != nil {
+			return nil, err
+		}
+		api, s.stage.Observe = s.adapter.Handler(), s.adapter.Observe
+	}
+	server.SetAPI(api)
 	server.SetReady(s.stage.Ready)
 	return s, nil
+}
+
+// adapting opens the versions that the store names, and leaves their adapter in s.
+func (s *service) adapting(log *slog.Logger, metrics prometheus.Registerer) modelOpener {
+	return func(ctx context.Context, cfg config.Config, progress io.Writer) (_ *model.Registry, _ func(), err error) {
+		if s.bundles, err = chooseBundles(cfg); err != nil {
+			return nil, nil, err
+		}
+		if s.trainer, err = newChildTrainer(cfg.Adapt); err != nil {
+			return nil, nil, err
+		}
+		models, err := resident.Start(cfg.Device, cfg.Precision, cfg.Threads)
+		if err != nil {
+			return nil, nil, err
+		}
+		s.adapter, err = adapt.Open(ctx, adapt.Options{
+			Config: cfg, Bundles: s.bundles, Builtin: bundle.BuiltinNames(), Trainer: s.trainer, Log: log, Metrics: metrics,
+			Serve: func(ctx context.Context, domain string, b *bundle.Bundle) error {
+				return models.Serve(ctx, domain, b, progress)
+			},
+		})
+		if err != nil {
+			models.Close()
+			return nil, nil, err
+		}
+		return &models.Registry, models.Close, nil
+	}
+}
+
+// run serves and adapts until ctx ends or either fails.
+func (s *service) run(ctx context.Context) error {
+	parts, ctx := errgroup.WithContext(ctx)
+	parts.Go(func() error { return s.stage.Run(ctx) })
+	if s.adapter != nil {
+		parts.Go(func() error { return s.adapter.Run(ctx) })
+	}
+	return parts.Wait()
 }
 
 func (s *service) startBroker(log *slog.Logger) error {

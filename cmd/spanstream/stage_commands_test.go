@@ -25,6 +25,13 @@ func opening(tagger model.Tagger) modelOpener {
 	}
 }
 
+// withoutAdaptation is for the taggers above, which have no bundle to keep versions of.
+func withoutAdaptation() config.Config {
+	cfg := config.Default()
+	cfg.Adapt.Enabled = false
+	return cfg
+}
+
 func runInProcess(t *testing.T, stdin string, args ...string) (stdout, stderr string, err error) {
 	var out, errOut strings.Builder
 	root := newRootCommand()
@@ -59,7 +66,7 @@ func TestTagNamesBadLinesAndServesTheRest(t *testing.T) {
 }
 
 func TestSendServeAndTail(t *testing.T) {
-	cfg := config.Default()
+	cfg := withoutAdaptation()
 	cfg.Brokers, cfg.Listen, cfg.State = []string{"127.0.0.1:0"}, "127.0.0.1:0", t.TempDir()
 	ctx, stop := context.WithCancel(stagetest.Context(t))
 	s, err := openService(ctx, cfg, true, opening(&stagetest.Tagger{}), slog.New(slog.DiscardHandler), io.Discard)
@@ -98,7 +105,7 @@ func TestSendServeAndTail(t *testing.T) {
 }
 
 func TestAFailedStartFreesTheState(t *testing.T) {
-	cfg := config.Default()
+	cfg := withoutAdaptation()
 	cfg.Brokers, cfg.Listen, cfg.State = []string{"127.0.0.1:0"}, "127.0.0.1:0", t.TempDir()
 	noModel := errors.New("no such model")
 	for range 2 {
@@ -120,13 +127,13 @@ func (*blindTagger) Tag(_ context.Context, passages []model.Passage) ([]model.Fi
 
 func TestDemoShowsWhatTheModelFinds(t *testing.T) {
 	var out strings.Builder
-	stagetest.Must(t, demo(stagetest.Context(t), config.Default(), opening(&stagetest.Tagger{}), &out, io.Discard))
+	stagetest.Must(t, demo(stagetest.Context(t), withoutAdaptation(), opening(&stagetest.Tagger{}), &out, io.Discard))
 	for _, want := range []string{"landed in [Lisbon|name] and", "[Metformin|name] remains", "6 events on entities.social", "6 events on entities.biomedical"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("no %q in:\n%s", want, out.String())
 		}
 	}
-	err := demo(stagetest.Context(t), config.Default(), opening(&blindTagger{}), io.Discard, io.Discard)
+	err := demo(stagetest.Context(t), withoutAdaptation(), opening(&blindTagger{}), io.Discard, io.Discard)
 	if err == nil || !strings.Contains(err.Error(), "found no entities") {
 		t.Errorf("with a model that finds nothing: got %v", err)
 	}

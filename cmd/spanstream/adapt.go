@@ -1,0 +1,173 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"spanstream/adapt"
+	"spanstream/config"
+	"spanstream/wire"
+)
+
+// adaptFlags are those that all adapt commands share.
+type adaptFlags struct {
+	admin, domain string
+	json          bool
+}
+
+func newAdaptCommand() *cobra.Command {
+	f := &adaptFlags{}
+	cmd := &cobra.Command{
+		Use:   "adapt",
+		Short: "Start, watch, approve and undo adaptation",
+		Long:  "Start, watch, approve and undo adaptation, through any replica of a running stage.\nSee docs/adaptation.md.",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	flags := cmd.PersistentFlags()
+	flags.StringVar(&f.admin, "admin", "http://"+config.Default().Listen, "a replica's admin `URL`")
+	flags.StringVar(&f.domain, "domain", "", "the domain (default: the stage's default domain; for status, all)")
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	cmd.AddCommand(f.newRun(), f.newStatus(), f.newHistory(),
+		f.newChange(wire.Promote, " [VERSION]", "Serve a held candidate: the latest, or VERSION"),
+		f.newChange(wire.Rollback, " [VERSION]", "Go back to the current version's parent, or to VERSION"),
+		f.newChange(wire.Rebase, "", "Drop the adapted version, and start again from the model that the replica's settings name"),
+	)
+	return cmd
+}
+
+func (f *adaptFlags) newRun() *cobra.Command {
+	var wait bool
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Start a round",
+		Long: "Start a round on the posts sampled so far, after any round that is running.\n" +
+			"With --wait, print its report; the exit code is 1 only if it failed.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.command(cmd, wire.Run, "", wait) },
+	}
+	cmd.Flags().BoolVar(&wait, "wait", false, "wait for the round's report")
+	return cmd
+}
+
+func (f *adaptFlags) newChange(action wire.Action, argument, short string) *cobra.Command {
+	return &cobra.Command{
+		Use:   string(action) + argument,
+		Short: short,
+		Args:  cobra.MaximumNArgs(len(strings.Fields(argument))),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return f.command(cmd, action, strings.Join(args, ""), true)
+		},
+	}
+}
+
+func (f *adaptFlags) command(cmd *cobra.Command, action wire.Action, version string, wait bool) error {
+	ctx := cmd.Context()
+	client, domain, err := f.connect(cmd)
+	if err != nil {
+		return err
+	}
+	ticket, err := client.send(ctx, domain, action, version)
+	if err != nil {
+		return err
+	}
+	if !wait {
+		return f.print(cmd, ticket, func(out io.Writer) {
+			_, _ = fmt.Fprintf(out, "asked for round %s of %s; spanstream adapt history will show how it ends\n", ticket.ID, domain)
+		})
+	}
+	if action == wire.Run && !f.json {
+		_, _ = fmt.Fprintf(cmd.ErrOrStderr(), "waiting for round %s of %s; Ctrl-C stops the waiting, not the round\n", ticket.ID, domain)
+	}
+	report, err := client.await(ctx, ticket)
+	if err != nil {
+		return err
+	}
+	if err := f.print(cmd, report, func(out io.Writer) { printReport(out, report) }); err != nil || report.Outcome != adapt.Failed {
+		return err
+	}
+	return fmt.Errorf("%s failed: %s", action, printable(report.Reason))
+}
+
+func (f *adaptFlags) newStatus() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status",
+		Short: "Show each domain's version, drift and last round",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			client, err := newAdminClient(f.admin)
+			if err != nil {
+				return err
+			}
+			overview, err := client.overview(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if f.domain != "" {
+				var names []string
+				for _, status := range overview.Domains {
+					names = append(names, status.Domain)
+				}
+				at := slices.Index(names, f.domain)
+				if at < 0 {
+					return fmt.Errorf("the domain %q is not one of %s", f.domain, printable(strings.Join(names, ", ")))
+				}
+				overview.Domains = overview.Domains[at : at+1]
+			}
+			return f.print(cmd, overview, func(out io.Writer) { printOverview(out, overview) })
+		},
+	}
+}
+
+func (f *adaptFlags) newHistory() *cobra.Command {
+	var limit int
+	cmd := &cobra.Command{
+		Use:   "history",
+		Short: "List a domain's rounds and changes of version",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			client, domain, err := f.connect(cmd)
+			if err != nil {
+				return err
+			}
+			history, err := client.history(cmd.Context(), domain, limit)
+			if err != nil {
+				return err
+			}
+			return f.print(cmd, history, func(out io.Writer) { printHistory(out, history) })
+		},
+	}
+	cmd.Flags().IntVarP(&limit, "limit", "n", 50, "how many changes, and how many reports, to list at most")
+	return cmd
+}
+
+// connect also settles the domain, asking the stage for its default if need be.
+func (f *adaptFlags) connect(cmd *cobra.Command) (*adminClient, string, error) {
+	client, err := newAdminClient(f.admin)
+	var overview adapt.Overview
+	if err == nil && f.domain == "" {
+		overview, err = client.overview(cmd.Context())
+	}
+	return client, cmp.Or(f.domain, overview.DefaultDomain), err
+}
+
+func (f *adaptFlags) print(cmd *cobra.Command, value any, asText func(io.Writer)) error {
+	var text strings.Builder
+	if f.json {
+		compact, err := json.Marshal(value)
+		if err != nil {
+			return err
+		}
+		text.WriteString(printableJSON(compact) + "\n")
+	} else {
+		asText(&text)
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), text.String())
+	return err
+}

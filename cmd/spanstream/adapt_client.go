@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"spanstream/adapt"
+	"spanstream/wire"
+)
+
+// adminClient calls a replica's routes under /v1/.
+type adminClient struct {
+	base *url.URL
+	http http.Client
+}
+
+// refusal is an error that the stage answered with.
+type refusal struct {
+	status int
+	Reason string `json:"error"`
+}
+
+func (r *refusal) Error() string { return printable(r.Reason) }
+
+func newAdminClient(address string) (*adminClient, error) {
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	base, err := url.Parse(address)
+	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" {
+		return nil, errors.New("--admin must be a URL such as http://127.0.0.1:9180")
+	}
+	return &adminClient{base: base, http: http.Client{Timeout: time.Minute}}, nil
+}
+
+// call posts body if there is one, and otherwise gets.
+func (c *adminClient) call(ctx context.Context, path string, body []byte, into any) error {
+	const maxAnswerBytes = 16 << 20
+	method := http.MethodGet
+	if body != nil {
+		method = http.MethodPost
+	}
+	request, err := http.NewRequestWithContext(ctx, method, c.base.JoinPath("v1/domains").String()+path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return fmt.Errorf("no stage answers at %s: %w\nGive --admin the --listen address of a running spanstream serve", c.base.Redacted(), errors.Unwrap(err))
+	}
+	defer func() { _ = response.Body.Close() }()
+	answer := json.NewDecoder(io.LimitReader(response.Body, maxAnswerBytes))
+	if response.StatusCode < http.StatusMultipleChoices && answer.Decode(into) == nil {
+		return nil
+	}
+	if refused := (&refusal{status: response.StatusCode}); answer.Decode(refused) == nil && refused.Reason != "" {
+		return refused
+	}
+	return fmt.Errorf("%s answers with status %d, and not as a stage does; check --admin", c.base.Redacted(), response.StatusCode)
+}
+
+func (c *adminClient) overview(ctx context.Context) (overview adapt.Overview, err error) {
+	err = c.call(ctx, "", nil, &overview)
+	return overview, err
+}
+
+func (c *adminClient) history(ctx context.Context, domain string, limit int) (history adapt.History, err error) {
+	err = c.call(ctx, fmt.Sprintf("/%s/history?limit=%d", url.PathEscape(domain), limit), nil, &history)
+	return history, err
+}
+
+func (c *adminClient) send(ctx context.Context, domain string, action wire.Action, version string) (ticket adapt.Ticket, err error) {
+	body, err := json.Marshal(wire.Command{Action: action, Version: version})
+	if err == nil {
+		err = c.call(ctx, fmt.Sprintf("/%s/%s", url.PathEscape(domain), action), body, &ticket)
+	}
+	return ticket, err
+}
+
+// await returns a command's report. It sits out a restart of the replica, but not its end.
+func (c *adminClient) await(ctx context.Context, ticket adapt.Ticket) (report adapt.Report, _ error) {
+	const patience = 30 * time.Second
+	path := fmt.Sprintf("/%s/reports/%s", url.PathEscape(ticket.Domain), url.PathEscape(ticket.ID))
+	answered := time.Now()
+	for wait := 100 * time.Millisecond; ; wait = min(wait*5/4, time.Second) {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return report, context.Cause(ctx)
+		}
+		err := c.call(ctx, path, nil, &report)
+		if refused, ok := errors.AsType[*refusal](err); ok && refused.status == http.StatusNotFound {
+			answered = time.Now()
+		}
+		switch {
+		case err == nil:
+			return report, nil
+		case time.Since(answered) > patience:
+			return report, fmt.Errorf("gave up waiting for command %s, which spanstream adapt history may yet show: %w", ticket.ID, err)
+		case time.Now().UnixMilli() > int64(ticket.Deadline):
+			return report, fmt.Errorf("command %s has expired without a report; spanstream adapt status on each replica shows whether one trains %s", ticket.ID, ticket.Domain)
+		}
+	}
+}

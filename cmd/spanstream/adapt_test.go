@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"spanstream/adapt"
+	"spanstream/config"
+	"spanstream/internal/stagetest"
+	"spanstream/internal/tinymodel"
+	"spanstream/model/tensor"
+	"spanstream/model/tensor/tensortest"
+	"spanstream/model/train"
+)
+
+// TestMain lets the test binary be a round's process, as the real one is.
+func TestMain(m *testing.M) {
+	if len(os.Args) == 2 && os.Args[1] == roundCommand {
+		main()
+		return
+	}
+	m.Run()
+}
+
+// roundProcess returns the id of this process's child, or 0.
+func roundProcess() int {
+	files, _ := filepath.Glob("/proc/[0-9]*/status")
+	for _, file := range files {
+		if status, _ := os.ReadFile(file); strings.Contains(string(status), "\nPPid:\t"+strconv.Itoa(os.Getpid())+"\n") {
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
+			return pid
+		}
+	}
+	return 0
+}
+
+func TestARealRoundAndAKilledOne(t *testing.T) {
+	t.Setenv("SPANSTREAM_CACHE", t.TempDir())
+	recipe, err := train.LoadRecipe(tinymodel.Recipe(t))
+	stagetest.Must(t, err)
+	base, err := train.Run(t.Context(), recipe, tensortest.Options(tensor.Float32), io.Discard)
+	stagetest.Must(t, err)
+	cfg := config.Default()
+	cfg.Brokers, cfg.Listen, cfg.State, cfg.Model = []string{"127.0.0.1:0"}, "127.0.0.1:0", t.TempDir(), t.TempDir()
+	cfg.Device, cfg.Precision, cfg.Threads, cfg.Adapt.LowPriority = "cpu", "fp32", 1, false
+	stagetest.Must(t, base.Write(cfg.Model))
+
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	s, err := openService(ctx, cfg, true, nil, slog.New(slog.DiscardHandler), io.Discard)
+	stagetest.Must(t, err)
+	defer s.close()
+	stopped := make(chan error)
+	go func() { stopped <- s.run(ctx) }()
+	defer func() { stop(); stagetest.Must(t, <-stopped) }()
+
+	brokers, admin := "--brokers="+s.cfg.Brokers[0], "--admin="+s.cfg.Listen
+	succeed := func(stdin string, args ...string) string {
+		t.Helper()
+		out, _, err := runInProcess(t, stdin, args...)
+		stagetest.Must(t, err)
+		return out
+	}
+	sent, random := 0, rand.New(rand.NewPCG(1, 1))
+	expectEventsBy := func(count int, version string) {
+		t.Helper()
+		var posts strings.Builder
+		for range count {
+			words, _ := tinymodel.Sentence(random)
+			posts.WriteString(words[3] + " " + strings.Join(words, " ") + "\n")
+		}
+		succeed(posts.String(), "send", brokers)
+		sent += count
+		events := succeed("", "tail", brokers, "--from-start", "--json", "--count="+strconv.Itoa(sent))
+		if got := strings.Count(events, `"version":"`+version); got < count {
+			t.Fatalf("%d events are by %s, want %d", got, version, count)
+		}
+	}
+	if out := succeed("", "adapt", "run", "--wait", admin); !strings.Contains(out, "skipped") {
+		t.Errorf("a round without posts:\n%s", out)
+	}
+	expectEventsBy(300, base.Version)
+
+	failed := make(chan error)
+	go func() {
+		_, _, err := runInProcess(t, "", "adapt", "run", "--wait", admin)
+		failed <- err
+	}()
+	pid := 0
+	stagetest.Eventually(t, "the round's process has started", func() bool { pid = roundProcess(); return pid != 0 })
+	stagetest.Must(t, syscall.Kill(pid, syscall.SIGKILL))
+	if err := <-failed; err == nil || !strings.Contains(err.Error(), "signal: killed") {
+		t.Fatalf("a killed round gave %v", err)
+	}
+	expectEventsBy(1, base.Version)
+
+	var report adapt.Report
+	stagetest.Must(t, json.Unmarshal([]byte(succeed("", "adapt", "run", "--wait", "--json", admin)), &report))
+	if report.Outcome != adapt.Promoted || report.Parent != base.Version || report.DevF1 == nil || report.MMD.After == nil {
+		t.Fatalf("got %+v", report)
+	}
+	expectEventsBy(1, report.Version)
+	if out := succeed("", "adapt", "status", admin); !strings.Contains(out, "tiny "+report.Version) {
+		t.Errorf("status:\n%s", out)
+	}
+	succeed("", "adapt", "rollback", admin)
+	history := succeed("", "adapt", "history", admin)
+	for _, want := range []string{"toy serves tiny " + base.Version, "rollback", "promoted", "failed", "skipped", "start"} {
+		if !strings.Contains(history, want) {
+			t.Errorf("no %q in:\n%s", want, history)
+		}
+	}
+	t.Log(history)
+}
+
+func TestShiftedPostsAreDistinctAndFilledIn(t *testing.T) {
+	seen := map[string]bool{}
+	for _, post := range shiftedPosts("social", 700) {
+		for word := range strings.FieldsSeq(post.Text) {
+			if len(word) == 1 && word != "a" && word != "i" || seen[post.Text] {
+				t.Fatalf("%q is repeated or has a gap", post.Text)
+			}
+		}
+		seen[post.Text] = true
+	}
+}
