@@ -52,12 +52,12 @@ func (g *Group) serveGeneration(ctx, current context.Context, generation *kafka.
 
 	// Heartbeats stop with the generation, so a rebalance must drain well within the session.
 	rebalance := min(g.cfg.DrainTimeout, g.cfg.SessionTimeout/2)
-	after := func(percent time.Duration) (context.Context, context.CancelFunc) {
+	after := func(percent int) (context.Context, context.CancelFunc) {
 		return lagging(fetching, func() time.Duration {
 			if ctx.Err() != nil {
-				return g.cfg.DrainTimeout * percent / 100
+				return g.cfg.DrainTimeout * time.Duration(percent) / 100
 			}
-			return rebalance * percent / 100
+			return rebalance * time.Duration(percent) / 100
 		})
 	}
 	tagging, stopTagging := after(50)

@@ -51,8 +51,9 @@ func TestEventsAreTheSameAsTagGives(t *testing.T) {
 func checkMetricsAreDocumented(t *testing.T, stage *running) {
 	reference, err := os.ReadFile("../docs/reference.md")
 	stagetest.Must(t, err)
+	ours, _, _ := strings.Cut(string(reference), "\n### Of adaptation\n")
 	documented, served := map[string]string{}, map[string]string{}
-	for _, row := range regexp.MustCompile("(?m)^\\| `(spanstream_\\w+)` \\| (\\w+) \\|(.*?)\\|").FindAllStringSubmatch(string(reference), -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| `(spanstream_\\w+)` \\| (\\w+) \\|(.*?)\\|").FindAllStringSubmatch(ours, -1) {
 		documented[row[1]] = row[2] + " " + strings.TrimSpace(row[3])
 	}
 	families, err := stage.metrics.Gather()

@@ -14,6 +14,9 @@ import (
 	"spanstream/wire"
 )
 
+// stretch is how many offsets Read goes back at a time, which spares it the hours that a busy topic holds.
+const stretch = 4096
+
 // Topic says how to make the samples topic. Kafka deletes only whole segments,
 // so their limits are part of the bound.
 func Topic(cfg config.Config) broker.Topic {
@@ -54,8 +57,6 @@ func Read(ctx context.Context, client *broker.Client, cfg config.Config, domain 
 	if err != nil {
 		return nil, err
 	}
-	// Going back a stretch at a time spares reading the hours that a busy topic holds.
-	const stretch = 4096
 	size, oldest := cfg.Adapt.Sample.Size, time.Now().Add(-cfg.Adapt.Sample.Retention)
 	var sample []Post
 	seen := map[uint64]bool{} // replicas don't know of each other's posts

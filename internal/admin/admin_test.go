@@ -37,3 +37,28 @@ func TestRoutes(t *testing.T) {
 		t.Errorf("a second server on one address gave %v", err)
 	}
 }
+
+func TestTheAPIRefusesChangesFromOtherSites(t *testing.T) {
+	server, err := Start("127.0.0.1:0", slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	expect := func(origin string, status int) {
+		t.Helper()
+		request, _ := http.NewRequest(http.MethodPost, "http://"+server.Address()+"/v1/change", nil)
+		request.Header.Set("Origin", origin)
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _ = response.Body.Close(); response.StatusCode != status {
+			t.Errorf("from %q: got %d, want %d", origin, response.StatusCode, status)
+		}
+	}
+	expect("", http.StatusServiceUnavailable)
+	server.SetAPI(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { Reply(w, http.StatusAccepted, nil) }))
+	expect("", http.StatusAccepted)
+	expect("http://"+server.Address(), http.StatusAccepted)
+	expect("https://example.com", http.StatusForbidden)
+}

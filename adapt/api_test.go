@@ -1,0 +1,98 @@
+package adapt
+
+import (
+	"encoding/json"
+	"log/slog"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"spanstream/internal/stagetest"
+	"spanstream/model"
+)
+
+func TestBadRequestsAreRefused(t *testing.T) {
+	w := newWorld(t)
+	r := w.start()
+	for _, c := range []struct {
+		method, path, body string
+		status             int
+		words              string
+	}{
+		{"GET", "social/run", "", 405, ""},
+		{"POST", "other/run", "", 404, "is not one of social"},
+		{"POST", "social/run", `{"action":"rollback"}`, 400, "another action"},
+		{"POST", "social/run", `{"id":"a/b"}`, 400, "must be 1 to 128"},
+		{"POST", "social/run", `{"expires_at":"2001-01-01T00:00:00Z"}`, 400, "expires_at"},
+		{"POST", "social/rollback", `{"verison":"v"}`, 400, "unknown field"},
+		{"POST", "social/rollback", `version=v`, 400, "JSON object"},
+		{"POST", "social/rollback?version=v", "", 400, "no query"},
+		{"POST", "social/run", strings.Repeat(" ", 70_000), 413, "too large"},
+		{"GET", "social/history?limit=0", "", 400, "limit"},
+		{"GET", "social/history", "", 200, `"action":"start"`},
+		{"GET", "social/reports/none", "", 404, "not in the store"},
+	} {
+		if status, answer := r.call(c.method, "/v1/domains/"+c.path, c.body); status != c.status || !strings.Contains(answer, c.words) {
+			t.Errorf("%s %s %.40s: got %d %s", c.method, c.path, c.body, status, answer)
+		}
+	}
+	if count := w.Count("spanstream.control"); count != 0 {
+		t.Errorf("%d commands were passed on", count)
+	}
+}
+
+func TestTopicsThatCannotBeMadeAreNamed(t *testing.T) {
+	w := newWorld(t)
+	w.ControlKey(int16(kmsg.CreateTopics), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		response := request.ResponseKind().(*kmsg.CreateTopicsResponse)
+		for _, topic := range request.(*kmsg.CreateTopicsRequest).Topics {
+			response.Topics = append(response.Topics, kmsg.CreateTopicsResponseTopic{Topic: topic.Topic, ErrorCode: kerr.TopicAuthorizationFailed.Code})
+		}
+		return response, nil, true
+	})
+	adapter, err := w.open(w.Config, &model.Registry{}, nil, slog.New(slog.DiscardHandler))
+	stagetest.Must(t, err)
+	if err := adapter.Connect(t.Context()); err == nil || !strings.Contains(err.Error(), "spanstream.control") || !strings.Contains(err.Error(), "adapt.enabled") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// expectDocumentedMetrics needs a replica that has measured drift.
+func expectDocumentedMetrics(t *testing.T, r *replica) {
+	reference, err := os.ReadFile("../docs/reference.md")
+	stagetest.Must(t, err)
+	r.awaitMetric("samples_total")
+	_, served := r.call("GET", "/metrics", "")
+	for _, metric := range regexp.MustCompile(`# TYPE (spanstream_\w+) (\w+)`).FindAllStringSubmatch(served, -1) {
+		if !strings.Contains(string(reference), "| `"+metric[1]+"` | "+metric[2]+" |") {
+			t.Errorf("docs/reference.md has no row for the %s %s", metric[2], metric[1])
+		}
+	}
+	r.awaitMetric(`drift_mmd{domain="social"}`)
+}
+
+func TestTheReportSchemaHasTheReportsFields(t *testing.T) {
+	content, err := os.ReadFile("../wire/schema/report.schema.json")
+	stagetest.Must(t, err)
+	var schema struct {
+		Required   []string
+		Properties map[string]any
+	}
+	stagetest.Must(t, json.Unmarshal(content, &schema))
+	for field := range reflect.TypeFor[Report]().Fields() {
+		name, optional := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
+		if schema.Properties[name] == nil || slices.Contains(schema.Required, name) == optional {
+			t.Errorf("the schema lacks %s, or differs on whether it is required", name)
+		}
+		delete(schema.Properties, name)
+	}
+	if len(schema.Properties) > 0 {
+		t.Errorf("the schema also has %v", schema.Properties)
+	}
+}
