@@ -28,7 +28,7 @@ func (d *domain) change(ctx context.Context, c wire.Command, r *Report) {
 		r.end(Failed, err.Error())
 	case record.ID != c.ID:
 		r.Version = record.Current
-		r.end(Skipped, fmt.Sprintf("%s %s already serves, as it came", record.Model, record.Current))
+		r.end(Skipped, fmt.Sprintf("%s %s already serves, unadapted", record.Model, record.Current))
 	default:
 		r.changed(record, fmt.Sprintf("%s %s serves in place of %s", record.Model, record.Current, record.Previous))
 	}
