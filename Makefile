@@ -1,7 +1,7 @@
 # Whatever needs libtorch runs through this wrapper, which installs it if need be.
 TORCH := scripts/with-libtorch.sh
 
-.PHONY: build demo test lint bench
+.PHONY: build demo test lint bench bench-adaptation
 
 build:
 	$(TORCH) go build -o bin/spanstream ./cmd/spanstream
@@ -17,3 +17,6 @@ lint:
 
 bench: build
 	bench/run.sh
+
+bench-adaptation:
+	$(TORCH) go run ./bench/adaptation

@@ -4,8 +4,10 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-mapfile -t pure < <(go list -f '{{.ImportPath}} {{.Deps}}' ./... | grep -v sugarme/gotch | cut -d' ' -f1)
-mapfile -t torch < <(go list -f '{{.ImportPath}} {{.Deps}}' ./... | grep sugarme/gotch | cut -d' ' -f1)
+packages=$(go list -f '{{.ImportPath}} {{.Deps}}' ./...)
+needs_torch='sugarme/gotch|internal/e2e'
+mapfile -t pure < <(grep -Ev "$needs_torch" <<<"$packages" | cut -d' ' -f1)
+mapfile -t torch < <(grep -E "$needs_torch" <<<"$packages" | cut -d' ' -f1)
 
 go test -race "${pure[@]}"
 # One package at a time: libtorch's threads spin, and crawl when they share cores.

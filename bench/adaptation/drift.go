@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"spanstream/adapt/drift"
+	"spanstream/model/bundle"
+	"spanstream/model/train"
+)
+
+// measureDrift tests windows of posts against the social model's reference:
+// tweets of its own corpus that are not in the reference, then abstracts.
+func (l *lab) measureDrift(ctx context.Context) error {
+	base, err := bundle.OpenFor("dadp-fast", "social")
+	if err != nil {
+		return err
+	}
+	tagger, err := l.trainer.Open(ctx, l.thread, base)
+	if err != nil {
+		return err
+	}
+	defer tagger.Free()
+	reference, random := base.Reference(), rand.New(rand.NewPCG(1, 3))
+	for _, c := range []struct {
+		ref     string
+		windows int
+	}{{"wnut17/train", 1000}, {"ncbi-disease-pubtator/train", 100}} {
+		examples, err := load(ctx, c.ref)
+		if err != nil {
+			return err
+		}
+		findings, err := train.TagAll(ctx, tagger, examples)
+		if err != nil {
+			return err
+		}
+		var pooled [][]float32
+		for _, finding := range findings {
+			if finding.Pooled != nil && !slices.ContainsFunc(reference, func(kept []float32) bool { return samePost(kept, finding.Pooled) }) {
+				pooled = append(pooled, finding.Pooled)
+			}
+		}
+		fired, lowest, highest := 0, math.Inf(1), 0.0
+		for range c.windows {
+			result := drift.Test(reference, train.Shuffled(pooled, random)[:drift.Window], random)
+			if result.MMD > result.Threshold {
+				fired++
+			}
+			lowest, highest = min(lowest, result.MMD/result.Threshold), max(highest, result.MMD/result.Threshold)
+		}
+		fmt.Printf("%s, %d of %d posts: drift fired on %d of %d windows; MMD was %.2f to %.2f times the threshold\n",
+			c.ref, len(pooled), len(examples), fired, c.windows, lowest, highest)
+	}
+	fmt.Printf("the stage tests the latest %d posts every %d\n", drift.Window, drift.Every)
+	return nil
+}
+
+// samePost allows for the rounding between a saved model and the one that made its reference.
+func samePost(a, b []float32) bool {
+	var distance, norm float32
+	for i := range a {
+		distance, norm = distance+(a[i]-b[i])*(a[i]-b[i]), norm+a[i]*a[i]
+	}
+	return distance < norm/1000
+}
