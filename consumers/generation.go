@@ -70,7 +70,7 @@ func (g *Group) serveGeneration(ctx, current context.Context, generation *kafka.
 	ledger := &ledger{group: g, generation: generation}
 	partitions := []int{}
 	for _, assigned := range generation.Assignments[g.cfg.Topics.Input] {
-		reader, err := NewReader(fetching, g.client, g.cfg.Topics.Input, int32(assigned.ID), assigned.Offset)
+		reader, err := NewReader(fetching, g.client, g.cfg.Topics.Input, int32(assigned.ID), g.startOf(assigned))
 		if err != nil {
 			return nil // the generation ended before anything was read
 		}

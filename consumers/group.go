@@ -30,6 +30,8 @@ type Group struct {
 	log     *slog.Logger
 	metrics metrics
 	reading atomic.Bool
+	// original is how many partitions the topic had when Run began, if it starts from the latest.
+	original int32
 }
 
 // NewGroup returns a member that joins when it is run.
@@ -48,6 +50,10 @@ func (g *Group) Reading() bool { return g.reading.Load() }
 func (g *Group) Run(ctx context.Context, serve func(*Claim) error) error {
 	start := kafka.FirstOffset
 	if g.cfg.StartFrom == "latest" {
+		var err error
+		if g.original, err = Partitions(ctx, g.client, g.cfg.Topics.Input); err != nil {
+			return nil // only ctx ends the attempts
+		}
 		start = kafka.LastOffset
 	}
 	dialer := g.client.Dialer()
@@ -87,6 +93,16 @@ func (g *Group) Run(ctx context.Context, serve func(*Claim) error) error {
 			return err
 		}
 	}
+}
+
+// startOf returns where to read a partition from. One that was added while this member ran
+// holds only later posts, so none is to be skipped. Commits on other partitions are no
+// such proof: at a group's first start, another member may just have been quicker.
+func (g *Group) startOf(assigned kafka.PartitionAssignment) int64 {
+	if assigned.Offset == kafka.LastOffset && int32(assigned.ID) >= g.original {
+		return kafka.FirstOffset
+	}
+	return assigned.Offset
 }
 
 func (g *Group) join(ctx context.Context, member *kafka.ConsumerGroup) (generation *kafka.Generation, err error) {

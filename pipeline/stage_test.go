@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"spanstream/internal/stagetest"
 	"spanstream/model"
@@ -140,6 +141,22 @@ func TestLatestIsPinnedAtOnce(t *testing.T) {
 	awaitCommitted(t, cluster)
 	if got := cluster.Count("entities.social"); got != 3 {
 		t.Errorf("got %d events for the 3 posts sent while stopped", got)
+	}
+}
+
+func TestLatestSkipsNothingInAnAddedPartition(t *testing.T) {
+	cluster := newCluster(t, 2)
+	cluster.Config.StartFrom = "latest"
+	producePosts(cluster, 10)
+	start(t, cluster, &stagetest.Tagger{}).awaitReady()
+	grow := kmsg.NewPtrCreatePartitionsRequest()
+	grow.Topics = []kmsg.CreatePartitionsRequestTopic{{Topic: "posts", Count: 3}}
+	_, err := grow.RequestWith(stagetest.Context(t), cluster.Other())
+	stagetest.Must(t, err)
+	cluster.Produce(&kgo.Record{Partition: 2, Value: []byte("Oslo")})
+	awaitCommitted(t, cluster)
+	if got := cluster.Count("entities.social"); got != 1 {
+		t.Errorf("got %d events for the added partition's one post", got)
 	}
 }
 
