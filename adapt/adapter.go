@@ -72,7 +72,7 @@ func Open(ctx context.Context, o Options) (*Adapter, error) {
 	if a.defaultDomain, err = consumers.DefaultDomain(a.cfg, names); err != nil {
 		return nil, err
 	}
-	state, err := store.Open(ctx, a.cfg.State)
+	state, err := store.Open(ctx, a.cfg.State, a.cfg.Group)
 	if err != nil {
 		return nil, fmt.Errorf("the store can't be opened: %w\nCheck --state, or set adapt.enabled to false", err)
 	}
@@ -134,7 +134,9 @@ func (a *Adapter) newGroup(client *broker.Client, suffix, topic, startFrom strin
 func (a *Adapter) Observe(domain, version, text string, pooled []float32) {
 	if d := a.domains[domain]; d != nil {
 		a.samples.Offer(domain, text)
-		d.watcher.Observe(version, pooled)
+		if fingerprint, ok := sample.Fingerprint(text); ok {
+			d.watcher.Observe(version, fingerprint, pooled)
+		}
 	}
 }
 

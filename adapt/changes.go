@@ -90,7 +90,7 @@ func (d *domain) prune(ctx context.Context, candidate string) {
 	defer d.changing.Unlock()
 	reports, err := d.reports(ctx, recent)
 	if err == nil {
-		_, err = d.store.Prune(ctx, d.cfg.Adapt.KeepVersions, candidate, held(reports, d.look().record), d.configured.Version)
+		err = d.store.Prune(ctx, d.cfg.Adapt.KeepVersions, candidate, held(reports, d.look().record), d.configured.Version)
 	}
 	if err != nil && ctx.Err() == nil {
 		d.log.Warn("pruning failed", "domain", d.name, "error", err)

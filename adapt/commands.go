@@ -63,7 +63,7 @@ func (d *domain) once(ctx context.Context, c wire.Command) bool {
 		if !d.look().assigned {
 			return nil
 		}
-		if won, _, err = d.store.Claim(ctx, c.ID); err != nil || won {
+		if won, err = d.store.Claim(ctx, c.ID); err != nil || won {
 			return err
 		}
 		if _, err = d.store.Report(ctx, c.ID); errors.Is(err, store.ErrNotFound) {

@@ -84,12 +84,12 @@ func (d *domain) start(ctx context.Context, builtin []string) error {
 		case err != nil && !fresh:
 			return err
 		case d.configured.Version == latest.Base || d.configured.Version == latest.Current:
-			return d.refresh(ctx)
+			return d.resume(ctx)
 		case latest.Current == latest.Base: // nothing adapted would be lost
 		case slices.Contains(builtin, setting) && d.configured.Name == latest.Model:
 			d.log.Warn("this release has another built-in bundle; the adapted version serves until spanstream adapt rebase",
 				"domain", d.name, "version", latest.Current, "built_in", d.configured.Version)
-			return d.refresh(ctx)
+			return d.resume(ctx)
 		default:
 			return fmt.Errorf("the model %s would drop version %s, which %s adapted from %s %s\n"+
 				"To drop it, start with the earlier model and run: spanstream adapt rebase --domain %[3]s\n"+
@@ -109,6 +109,20 @@ func (d *domain) start(ctx context.Context, builtin []string) error {
 			return err
 		}
 	}
+}
+
+// resume serves the current version, or the settings' bundle if that can't be had:
+// rollback and rebase, which mend it, need a running stage.
+func (d *domain) resume(ctx context.Context) error {
+	problem := d.refresh(ctx)
+	current := d.look().record.Current
+	if problem == nil || ctx.Err() != nil || current == "" || current == d.configured.Version {
+		return problem
+	}
+	d.log.Error("the current version can't be loaded; the model in the settings serves until it can, or until spanstream adapt rollback or rebase",
+		"domain", d.name, "version", current, "error", problem)
+	d.update(func(s *state) { s.problem = problem.Error() })
+	return d.load(ctx, d.configured)
 }
 
 // follow keeps this replica on the current version until ctx ends. Whatever fails, the old one serves on.

@@ -61,7 +61,7 @@ func TestCommandsOfADeadReplicaGetReports(t *testing.T) {
 	// This is what a replica leaves if it is killed in a round, or just after a promotion.
 	kept, ctx := r.domains["social"].store, t.Context()
 	for _, id := range []string{"mid-round", "at-the-end"} {
-		_, _, err := kept.Claim(ctx, id)
+		_, err := kept.Claim(ctx, id)
 		stagetest.Must(t, err)
 	}
 	candidate, err := newBundle("small", w.base.Version)
@@ -95,5 +95,19 @@ func TestAnotherStoreInTheGroupIsRefused(t *testing.T) {
 	r.expect(r.ask("rebase", ""), Skipped, "")
 	if status, answer := r.call("GET", "/v1/domains/social/reports/"+old, ""); status != 404 {
 		t.Errorf("the old command ran again: %s", answer)
+	}
+}
+
+func TestAnotherGroupCannotChangeTheModel(t *testing.T) {
+	w := newWorld(t)
+	r, version := w.start(), w.base.Version
+	w.configure("large")
+	w.Config.Group = "other"
+	_, err := w.open(w.Config, &model.Registry{}, nil, slog.New(slog.DiscardHandler))
+	if err == nil || !strings.Contains(err.Error(), "store.json: the store belongs to the group spanstream, not other") {
+		t.Errorf("got %v", err)
+	}
+	if latest, err := r.domains["social"].store.Latest(t.Context()); err != nil || latest.Current != version {
+		t.Errorf("got %+v, %v", latest, err)
 	}
 }

@@ -39,6 +39,8 @@ type Report struct {
 	Samples     int      `json:"samples,omitempty"`
 	Corrections int      `json:"corrections,omitempty"`
 	Notes       []string `json:"notes,omitempty"`
+	// CorrectionsDigest tells the next round whether any correction is new or mended.
+	CorrectionsDigest string `json:"corrections_digest,omitempty"`
 
 	StartedAt  wire.Time `json:"started_at"`
 	FinishedAt wire.Time `json:"finished_at"`
@@ -72,8 +74,10 @@ func (r *Report) measured(m Measurements) {
 		}
 		return &F1{Base: s.Base.F1(), Parent: s.Parent.F1(), Candidate: s.Candidate.F1(), Entities: s.Candidate.Gold}
 	}
-	r.MMD.Before, r.MMD.After, r.EntityRate = &m.MMD.Before, &m.MMD.After, &m.EntityRate
-	r.DevF1, r.HeldOutF1 = f1(m.Dev), f1(m.HeldOut)
+	if m.MMD.Before != 0 { // a round without a treebank can't measure it
+		r.MMD.Before, r.MMD.After = &m.MMD.Before, &m.MMD.After
+	}
+	r.EntityRate, r.DevF1, r.HeldOutF1 = &m.EntityRate, f1(m.Dev), f1(m.HeldOut)
 }
 
 // reports returns the last n, the latest first.

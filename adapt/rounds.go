@@ -3,6 +3,7 @@ package adapt
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -14,7 +15,14 @@ import (
 	"spanstream/adapt/store"
 	"spanstream/model"
 	"spanstream/model/bundle"
+	"spanstream/model/corpus"
 	"spanstream/wire"
+)
+
+// A round reads no more corrections than these, which is enough for the held-out fifth to fill what the gate scores.
+const (
+	maxCorrections     = 10_000
+	maxCorrectionBytes = 4 << 20
 )
 
 // round runs one round and ends its report.
@@ -68,11 +76,11 @@ func (d *domain) attempt(ctx context.Context, r *Report) error {
 		r.end(Skipped, fmt.Sprintf("the sample has %d distinct posts, and adapt.sample.min is %d", len(posts), least))
 		return nil
 	}
-	scratch, err := os.MkdirTemp("", "spanstream-round-")
+	scratch, remove, err := newScratch(os.TempDir(), d.cfg.Adapt.Timeout)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	defer remove()
 	job, err := d.newJob(ctx, scratch, record, posts, r)
 	if err != nil {
 		return err
@@ -111,7 +119,7 @@ func (d *domain) readToTheEnd(ctx context.Context) ([]sample.Post, error) {
 func (d *domain) newJob(ctx context.Context, scratch string, record store.Record, posts []sample.Post, r *Report) (Job, error) {
 	job := Job{
 		Parent: filepath.Join(scratch, "parent"), Base: filepath.Join(scratch, "base"), Candidate: filepath.Join(scratch, "candidate"),
-		Device: d.cfg.Device, Precision: d.cfg.Precision, Cores: d.cfg.Threads, Seed: rand.Uint64(),
+		Device: d.cfg.Device, Precision: d.cfg.Precision, Cores: cmp.Or(d.cfg.Adapt.Threads, d.cfg.Threads), Seed: rand.Uint64(),
 	}
 	var types []string // a line's versions all have the same
 	for dir, version := range map[string]string{job.Parent: record.Current, job.Base: record.Base} {
@@ -126,7 +134,10 @@ func (d *domain) newJob(ctx context.Context, scratch string, record store.Record
 	for _, post := range posts {
 		job.Stream = append(job.Stream, post.Text)
 	}
-	corrections, err := d.store.Corrections(ctx)
+	corrections, older, err := d.store.Corrections(ctx, maxCorrections, maxCorrectionBytes)
+	if older > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("%d older corrections were left out, as a round reads the newest %d or %d MiB", older, maxCorrections, maxCorrectionBytes>>20))
+	}
 	for _, example := range corrections {
 		switch {
 		case slices.ContainsFunc(example.Spans, func(span model.Span) bool { return !slices.Contains(types, span.Type) }):
@@ -139,7 +150,20 @@ func (d *domain) newJob(ctx context.Context, scratch string, record store.Record
 	if r.Corrections = len(job.Corrections) + len(job.HeldOut); r.Corrections < len(corrections) {
 		r.Notes = append(r.Notes, fmt.Sprintf("%d corrections were left out, as they have types that this model lacks", len(corrections)-r.Corrections))
 	}
+	r.CorrectionsDigest = digest(slices.Concat(job.Corrections, job.HeldOut))
 	return job, err
+}
+
+// digest changes with any text or entity, but not with the order. It is empty for no corrections.
+func digest(corrections []corpus.Example) string {
+	if len(corrections) == 0 {
+		return ""
+	}
+	sum := sha256.New()
+	for _, example := range slices.SortedFunc(slices.Values(corrections), func(a, b corpus.Example) int { return cmp.Compare(a.Text, b.Text) }) {
+		_, _ = fmt.Fprintf(sum, "%q%v", example.Text, example.Spans)
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil)[:16])
 }
 
 // skipIfNothingNew keeps schedule and drift from training on the same text again
@@ -149,7 +173,7 @@ func (d *domain) skipIfNothingNew(ctx context.Context, posts []sample.Post, r *R
 	at := slices.IndexFunc(reports, func(earlier Report) bool {
 		return earlier.Action == wire.Rebase && earlier.Outcome == done || earlier.Action == wire.Run && earlier.Outcome != Skipped && earlier.Outcome != Failed
 	})
-	if err != nil || at < 0 || reports[at].Action == wire.Rebase || reports[at].Corrections != r.Corrections {
+	if err != nil || at < 0 || reports[at].Action == wire.Rebase || reports[at].CorrectionsDigest != r.CorrectionsDigest {
 		return false, err
 	}
 	fresh := 0

@@ -14,6 +14,7 @@ import (
 	"spanstream/adapt/store"
 	"spanstream/internal/stagetest"
 	"spanstream/model"
+	"spanstream/model/corpus"
 	"spanstream/wire"
 )
 
@@ -170,6 +171,75 @@ func TestAFailingStoreStopsNeitherServingNorCorrections(t *testing.T) {
 	point(folder)
 	r.awaitMetric(`corrections_total{outcome="stored"} 1`)
 	r.awaitStatus("the problem is over", func(s Status) bool { return s.Problem == "" })
+}
+
+func TestAMendedCorrectionIsNewAndARepeatedOneIsNot(t *testing.T) {
+	w := newWorld(t)
+	r := w.start()
+	w.post(30, "")
+	w.events()
+	const first, mended = `{"text":"in Oslo","entities":[]}`, `{"text":"in Oslo","entities":[{"start":3,"end":7,"type":"name"}]}`
+	w.produceTo("spanstream.feedback", first, `{"text":"in May","entities":[]}`)
+	r.expect(r.ask("run", ""), Promoted, "")
+	for _, c := range []struct {
+		correction string
+		want       Outcome
+	}{{first, Skipped}, {mended, Promoted}} {
+		w.produceTo("spanstream.feedback", c.correction)
+		report := &Report{ID: string(c.want), Trigger: wire.BySchedule}
+		if err := r.domains["social"].attempt(t.Context(), report); err != nil || report.Outcome != c.want {
+			t.Errorf("after %s: got %+v, %v", c.correction, report, err)
+		}
+	}
+}
+
+func TestARoundIsBoundedInCorrectionsAndThreads(t *testing.T) {
+	w := newWorld(t)
+	w.Config.Threads, w.Config.Adapt.Threads = 8, 3
+	r := w.start()
+	w.post(30, "")
+	w.events()
+	for i := range int64(3) {
+		example := corpus.Example{Text: strings.Repeat(fmt.Sprint(i), maxCorrectionBytes/2)}
+		stagetest.Must(t, r.domains["social"].store.PutCorrection(t.Context(), example, time.Unix(i, 0), 0))
+	}
+	report := r.expect(r.ask("run", ""), Promoted, "")
+	if cores := w.trained()[0].Cores; cores != 3 || report.Corrections != 2 || !strings.Contains(fmt.Sprint(report.Notes), "1 older corrections were left out") {
+		t.Errorf("on %d threads: %+v", cores, report)
+	}
+}
+
+func TestAnUnmeasuredMMDIsNull(t *testing.T) {
+	var r Report
+	r.measured(Measurements{Finite: true, EntityRate: Change{5, 5}})
+	if r.MMD.Before != nil || r.MMD.After != nil || r.EntityRate == nil {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestAStageStartsWithoutItsCurrentVersionAndCanBeMended(t *testing.T) {
+	for action, spoil := range map[string]func(string) error{
+		"rollback": func(weights string) error { return os.Truncate(weights, 9) },
+		"rebase":   os.Remove,
+	} {
+		t.Run(action, func(t *testing.T) {
+			w := newWorld(t)
+			r := w.start()
+			w.post(30, "")
+			w.events()
+			version := r.expect(r.ask("run", ""), Promoted, "").Version
+			r.stop()
+			stagetest.Must(t, spoil(filepath.Join(w.Config.State, "store/domains/social/versions", version, "weights.safetensors")))
+
+			r = w.start()
+			if s := r.status(); s.Current != version || s.Version != w.base.Version || !strings.Contains(s.Problem, version) {
+				t.Fatalf("got %+v", s)
+			}
+			w.expectServing(w.base.Version)
+			r.expect(r.ask(action, ""), done, w.base.Version)
+			r.awaitStatus("the problem is over", func(s Status) bool { return s.Problem == "" })
+		})
+	}
 }
 
 func TestSamplingOff(t *testing.T) {

@@ -69,7 +69,8 @@ func (a *Adapter) checkStore(ctx context.Context, trainers *consumers.Group, joi
 			return nil
 		case late && other != "":
 			return fmt.Errorf("a replica in the group %s uses the store %s, but this one's --state holds the store %s, so they would serve different versions\n"+
-				"Give all replicas one --state, a shared folder or an s3:// URL, or give this one another group", a.cfg.Group, other, a.storeID)
+				"Give all replicas one --state, a shared folder or an s3:// URL\n"+
+				"To run this one as a separate stage, give it both another group and a new --state", a.cfg.Group, other, a.storeID)
 		case late && !joined:
 			return fmt.Errorf("asking who is in the group %s.trainers: %w\nLet this client use that group, or set adapt.enabled to false", a.cfg.Group, err)
 		case other != "" && !warned:

@@ -1,6 +1,8 @@
 package adapt
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -89,4 +91,18 @@ func TestTheScheduleTrainsOnlyOnNewPosts(t *testing.T) {
 	}
 	w.post(30, "")
 	w.awaitRounds(2)
+}
+
+func TestRepeatsAreNotDriftEvenWithSamplingOff(t *testing.T) {
+	w := newWorld(t)
+	w.Config.Adapt.Sample.Enabled = false
+	r := w.start()
+	for i := range drift.Every {
+		for _, text := range []string{fmt.Sprintf("RT @fan%d: win %[1]d tickets!", i), fmt.Sprint(i, "!"), "rain" + strings.Repeat("n", i)} {
+			r.Observe("social", w.base.Version, text, pooled(text))
+		}
+	}
+	if s := r.awaitStatus("drift is measured", func(s Status) bool { return s.Drift != nil }); s.Drift.Drifted() {
+		t.Errorf("got %+v", s.Drift)
+	}
 }

@@ -6,6 +6,7 @@
 package config
 
 import (
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -65,13 +66,15 @@ type Adapt struct {
 	Enabled  bool   `key:"enabled"`
 	Approval string `key:"approval"`
 	// Schedule is the time from one round to the next; 0 means never.
-	Schedule     time.Duration `key:"schedule"`
-	OnDrift      bool          `key:"on_drift"`
-	Cooldown     time.Duration `key:"cooldown"`
-	Timeout      time.Duration `key:"timeout"`
-	LowPriority  bool          `key:"low_priority"`
-	KeepVersions int           `key:"keep_versions"`
-	Sample       Sample        `key:"sample"`
+	Schedule    time.Duration `key:"schedule"`
+	OnDrift     bool          `key:"on_drift"`
+	Cooldown    time.Duration `key:"cooldown"`
+	Timeout     time.Duration `key:"timeout"`
+	LowPriority bool          `key:"low_priority"`
+	// Threads is how many threads a round computes on; 0 means as Config.Threads.
+	Threads      int    `key:"threads"`
+	KeepVersions int    `key:"keep_versions"`
+	Sample       Sample `key:"sample"`
 }
 
 // Sample bounds the posts that a round learns from.
@@ -102,15 +105,16 @@ type Log struct {
 
 // Default returns the settings that apply when nothing is set.
 func Default() Config {
+	const group = "spanstream"
 	return Config{
 		Brokers:        []string{"127.0.0.1:9092"},
-		Group:          "spanstream",
+		Group:          group,
 		StartFrom:      "earliest",
 		SessionTimeout: 10 * time.Second,
 		DrainTimeout:   10 * time.Second,
 		Topics:         Topics{Input: "posts", Entities: "entities.{domain}", Dead: "posts.dead"},
 		Listen:         "127.0.0.1:9180",
-		State:          defaultState(),
+		State:          defaultState(group),
 		Model:          "dadp-fast",
 		Device:         "auto",
 		Precision:      "auto",
@@ -141,12 +145,14 @@ func (t Topics) For(domain string) string {
 	return strings.ReplaceAll(t.Entities, "{domain}", domain)
 }
 
-func defaultState() string {
+// defaultState differs by group, since a store serves only one.
+func defaultState(group string) string {
+	name := "group-" + url.PathEscape(group)
 	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
-		return filepath.Join(dir, "spanstream")
+		return filepath.Join(dir, "spanstream", name)
 	}
 	if home, err := os.UserHomeDir(); err == nil {
-		return filepath.Join(home, ".local", "state", "spanstream")
+		return filepath.Join(home, ".local", "state", "spanstream", name)
 	}
-	return "spanstream-state"
+	return filepath.Join("spanstream-state", name)
 }

@@ -58,6 +58,9 @@ func Load(file string, environ []string, flags []Flag) (Config, error) {
 	if len(l.problems) > 0 {
 		return Config{}, errors.Join(l.problems...)
 	}
+	if l.places["state"] == "" {
+		l.config.State = defaultState(l.config.Group)
+	}
 	for name, domain := range l.config.Domains {
 		domain.Model = cmp.Or(domain.Model, l.config.Model)
 		l.config.Domains[name] = domain

@@ -30,10 +30,21 @@ func TestLaterSourcesWin(t *testing.T) {
 	}
 	want := Default()
 	want.Brokers, want.Group, want.Model, want.Nested = []string{"a:1", "b:2"}, "env", "flag", true
+	want.State = filepath.Join(filepath.Dir(want.State), "group-env")
 	want.MaxTextBytes, want.Batch.Wait = 8192, 7*time.Millisecond
 	want.Domains = map[string]Domain{"social": {"flag"}, "case-law": {"law"}, "news": {"news"}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestOnlyTheDefaultStateFollowsTheGroup(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", "/state")
+	for state, want := range map[string]string{"": "/state/spanstream/group-..%2Fb", "given": "given"} {
+		got, err := Load("", []string{"SPANSTREAM_GROUP=../b", "SPANSTREAM_ADAPT_ENABLED=false", "SPANSTREAM_STATE=" + state}, nil)
+		if err != nil || got.State != want {
+			t.Errorf("got %q, %v; want %q", got.State, err, want)
+		}
 	}
 }
 

@@ -23,12 +23,11 @@ import (
 
 // Trainer is an adapt.Trainer that starts a process for each job.
 type Trainer struct {
-	// Path and Args run a program that calls Serve.
-	Path string
+	// Args make this same program call Serve.
 	Args []string
 	// Env is added to this process's environment.
 	Env []string
-	// LowPriority leaves the process only the CPU time that nothing else wants.
+	// LowPriority makes the process give way to all others on a core. It still spends a container's CPU quota.
 	LowPriority bool
 }
 
@@ -59,7 +58,9 @@ func (t Trainer) Train(ctx context.Context, job adapt.Job) (none adapt.Measureme
 
 	var stdout bytes.Buffer
 	var stderr lastWords
-	cmd := exec.CommandContext(ctx, t.Path, t.Args...)
+	// After an upgrade the program's path holds another release, or nothing.
+	cmd := exec.CommandContext(ctx, "/proc/self/exe", t.Args...)
+	cmd.Args[0] = os.Args[0] // for ps
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
 	// libtorch's idle threads would otherwise spin on cores that serving needs.
 	cmd.Env = append(append(os.Environ(), "OMP_WAIT_POLICY=PASSIVE", "KMP_BLOCKTIME=0"), t.Env...)

@@ -35,7 +35,7 @@ func (scripted) Train(_ context.Context, job adapt.Job) (adapt.Measurements, err
 }
 
 // The race detector would otherwise wait a second at each exit.
-var self = Trainer{Path: os.Args[0], Args: []string{"serve"}, Env: []string{"GORACE=atexit_sleep_ms=0"}}
+var self = Trainer{Args: []string{"serve"}, Env: []string{"GORACE=atexit_sleep_ms=0"}}
 
 func TestMain(m *testing.M) {
 	switch {
@@ -43,6 +43,12 @@ func TestMain(m *testing.M) {
 		_ = Serve(context.Background(), scripted{}, os.Stdin, os.Stdout)
 	case len(os.Args) == 3 && os.Args[1] == "parent":
 		_, _ = self.Train(context.Background(), adapt.Job{Base: "hang", Candidate: os.Args[2]})
+	case len(os.Args) == 3 && os.Args[1] == "upgraded":
+		if err := os.Rename(os.Args[2], os.Args[0]); err != nil {
+			panic(err)
+		}
+		measured, err := self.Train(context.Background(), adapt.Job{})
+		fmt.Println(measured.Finite, err)
 	default:
 		m.Run()
 	}
@@ -108,4 +114,15 @@ func TestTheProcessDiesWithItsParent(t *testing.T) {
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 		return err != nil || strings.Contains(string(status), "State:\tZ")
 	})
+}
+
+func TestAnUpgradeOnDiskDoesNotChangeTheProgram(t *testing.T) {
+	program, upgrade := filepath.Join(t.TempDir(), "program"), filepath.Join(t.TempDir(), "upgrade")
+	content, err := os.ReadFile(os.Args[0])
+	stagetest.Must(t, err)
+	stagetest.Must(t, os.WriteFile(program, content, 0o700))
+	stagetest.Must(t, os.WriteFile(upgrade, []byte("another release"), 0o700))
+	if out, err := exec.CommandContext(t.Context(), program, "upgraded", upgrade).CombinedOutput(); err != nil || string(out) != "true <nil>\n" {
+		t.Errorf("got %q, %v", out, err)
+	}
 }

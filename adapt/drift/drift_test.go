@@ -80,9 +80,9 @@ func TestWatcherFiresWithinTwoRunsOfASwitch(t *testing.T) {
 		watcher.Reset("v1", cloud(random, 64, 0, 1))
 		results := make(chan Result, 8)
 		go watcher.Run(t.Context(), func(_ string, result Result) { results <- result })
-		for _, pooled := range slices.Concat(cloud(random, 2*Every-1, 0, 1), cloud(random, Every+1, 1, 1)) {
-			watcher.Observe("v0", []float32{9, 9, 9, 9, 9, 9, 9})
-			watcher.Observe("v1", pooled)
+		for i, pooled := range slices.Concat(cloud(random, 2*Every-1, 0, 1), cloud(random, Every+1, 1, 1)) {
+			watcher.Observe("v0", uint64(i), []float32{9, 9, 9, 9, 9, 9, 9})
+			watcher.Observe("v1", uint64(i), pooled)
 			synctest.Wait()
 		}
 		if len(results) != 3 {

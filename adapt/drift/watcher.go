@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// Each run of Every posts is tested on Window of them, evenly spread, so that
-// one thread or one burst of retweets is not taken for the stream.
+// Each run of Every distinct posts is tested on Window of them, evenly spread,
+// so that one thread is not taken for the stream.
 const (
 	Window = 128
 	Every  = 500
@@ -20,7 +20,7 @@ type Watcher struct {
 
 	mu      sync.Mutex
 	filling comparison
-	seen    int
+	seen    map[uint64]bool // the fingerprints of this run's posts
 }
 
 type comparison struct {
@@ -35,22 +35,23 @@ func NewWatcher() *Watcher { return &Watcher{full: make(chan comparison, 1)} }
 func (w *Watcher) Reset(version string, reference [][]float32) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.filling, w.seen = comparison{version: version, reference: reference}, 0
+	w.filling, w.seen = comparison{version: version, reference: reference}, map[uint64]bool{}
 }
 
 // Observe takes a post's vector, and never waits for a test. Vectors of
-// another version than the reference's are ignored.
-func (w *Watcher) Observe(version string, pooled []float32) {
+// another version than the reference's are ignored. So are repeats: a reference
+// is made of distinct posts, so no round could clear the drift that they cause.
+func (w *Watcher) Observe(version string, fingerprint uint64, pooled []float32) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	c := &w.filling
-	if version != c.version || len(c.reference) == 0 || len(pooled) != len(c.reference[0]) {
+	if version != c.version || w.seen[fingerprint] || len(c.reference) == 0 || len(pooled) != len(c.reference[0]) {
 		return
 	}
-	if w.seen++; w.seen*Window/Every > len(c.window) {
+	if w.seen[fingerprint] = true; len(w.seen)*Window/Every > len(c.window) {
 		c.window = append(c.window, slices.Clone(pooled)) // it may be a part of a whole batch's
 	}
-	if w.seen < Every {
+	if len(w.seen) < Every {
 		return
 	}
 	select {
@@ -58,7 +59,8 @@ func (w *Watcher) Observe(version string, pooled []float32) {
 	default:
 	}
 	w.full <- *c
-	c.window, w.seen = nil, 0
+	c.window = nil
+	clear(w.seen)
 }
 
 // Run tests each full window and passes the result on, until ctx ends.

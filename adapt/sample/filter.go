@@ -41,7 +41,7 @@ func (f *filter) judge(text string, now time.Time) string {
 		}
 		f.recent, f.turned = map[uint64]bool{}, now
 	}
-	sum, ok := fingerprint(text)
+	sum, ok := Fingerprint(text)
 	if !ok || f.recent[sum] || f.older[sum] {
 		return duplicate
 	}

@@ -33,9 +33,10 @@ func cut(text string) string {
 
 var seed = maphash.MakeSeed()
 
-// fingerprint is the same for texts that differ only in handles, URLs, "RT",
-// digits, punctuation and case. ok is false if there is nothing else.
-func fingerprint(text string) (sum uint64, ok bool) {
+// Fingerprint is the same for texts whose sampled parts differ only in handles, URLs,
+// "RT", digits, punctuation and case. ok is false if there is nothing else.
+func Fingerprint(text string) (sum uint64, ok bool) {
+	text = cut(text)
 	letters := make([]byte, 0, len(text))
 	for word := range strings.FieldsSeq(strings.ToLower(text)) {
 		if word == "rt" {

@@ -66,7 +66,7 @@ func Read(ctx context.Context, client *broker.Client, cfg config.Config, domain 
 			return nil, err
 		}
 		for _, post := range slices.Backward(readUpTo(ctx, reader, end, domain)) {
-			if sum, ok := fingerprint(post.Text); ok && !seen[sum] && len(sample) < size && post.Sampled.After(oldest) {
+			if sum, ok := Fingerprint(post.Text); ok && !seen[sum] && len(sample) < size && post.Sampled.After(oldest) {
 				sample, seen[sum] = append(sample, post), true
 			}
 		}

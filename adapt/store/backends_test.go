@@ -11,7 +11,7 @@ var suite = []struct {
 	run  func(t *testing.T, state string)
 }{
 	{"TheNewestCorrectionCounts", testTheNewestCorrectionCounts},
-	{"ManyCorrectionsAreReadOnce", testManyCorrectionsAreReadOnce},
+	{"OnlyTheNewestCorrectionsAreRead", testOnlyTheNewestCorrectionsAreRead},
 	{"AKillLeavesTheStoreWhole", testAKillLeavesTheStoreWhole},
 	{"RecordsSayWhatHappened", testRecordsSayWhatHappened},
 	{"RollbackWalksTheLineage", testRollbackWalksTheLineage},

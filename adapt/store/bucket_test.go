@@ -39,7 +39,7 @@ func TestServersWithoutConditionalWritesAreRefused(t *testing.T) {
 			_, _ = io.Copy(io.Discard, r.Body)
 			answer(w, status, "NotImplemented")
 		})
-		failsSaying(t, errorOf(Open(t.Context(), state)), state, message)
+		failsSaying(t, errorOf(Open(t.Context(), state, testGroup)), state, message)
 	}
 }
 
@@ -59,7 +59,7 @@ func TestAWriterSurvivesALostAnswerOrAConflict(t *testing.T) {
 		})
 		d := openDomain(t, state)
 		for _, want := range []bool{true, false} {
-			won, _, err := d.Claim(t.Context(), "command")
+			won, err := d.Claim(t.Context(), "command")
 			equal(t, []any{won, err, failed.Load()}, []any{want, nil, true})
 		}
 	}
@@ -67,11 +67,11 @@ func TestAWriterSurvivesALostAnswerOrAConflict(t *testing.T) {
 
 func TestServerRefusalsAreExplained(t *testing.T) {
 	state := newBucketState(t)
-	failsSaying(t, errorOf(Open(t.Context(), "s3://absent/prefix")), "s3://absent/prefix", "create the bucket")
+	failsSaying(t, errorOf(Open(t.Context(), "s3://absent/prefix", testGroup)), "s3://absent/prefix", "create the bucket")
 	t.Setenv("AWS_REGION", "us-east-1")
-	failsSaying(t, errorOf(Open(t.Context(), "s3://absent/prefix")), "s3://absent/prefix", "create the bucket")
+	failsSaying(t, errorOf(Open(t.Context(), "s3://absent/prefix", testGroup)), "s3://absent/prefix", "create the bucket")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", testSecret+"-wrong")
-	failsSaying(t, errorOf(Open(t.Context(), state)), state, "403", "check the credentials")
+	failsSaying(t, errorOf(Open(t.Context(), state, testGroup)), state, "403", "check the credentials")
 }
 
 func writeShared(t *testing.T, home, name, content string) {
@@ -81,7 +81,7 @@ func writeShared(t *testing.T, home, name, content string) {
 
 func TestSettingsComeFromTheSharedFiles(t *testing.T) {
 	state := newBucketState(t)
-	id := must(Open(t.Context(), state))(t).ID()
+	id := must(Open(t.Context(), state, testGroup))(t).ID()
 	var signature atomic.Value
 	throughProxy(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		signature.Store(r.Header.Get("Authorization"))
@@ -94,7 +94,7 @@ func TestSettingsComeFromTheSharedFiles(t *testing.T) {
 	writeShared(t, home, "credentials", "[work]\naws_access_key_id = "+testKey+"\naws_secret_access_key = "+testSecret)
 	// Checked before any request, which would otherwise go to the default endpoint.
 	equal(t, must(openBucket(state))(t).client.EndpointURL().String(), endpoint)
-	equal(t, must(Open(t.Context(), state))(t).ID(), id)
+	equal(t, must(Open(t.Context(), state, testGroup))(t).ID(), id)
 	equal(t, strings.Contains(signature.Load().(string), "/eu-west-3/"), true)
 }
 
@@ -113,7 +113,7 @@ func TestBadSettingsAreExplainedWithoutSecrets(t *testing.T) {
 		"s3:/models":                         "bucket",
 		"s3://models":                        "no credentials",
 	} {
-		failsSaying(t, errorOf(Open(t.Context(), location)), message)
+		failsSaying(t, errorOf(Open(t.Context(), location, testGroup)), message)
 	}
 
 	opened := must(openBucket("s3://models"))(t)

@@ -19,8 +19,14 @@ import (
 	"spanstream/model/corpus"
 )
 
-// parallelReads hides a bucket's latency when there are thousands of corrections.
-const parallelReads = 16
+const (
+	// parallelReads hides a bucket's latency when there are thousands of corrections.
+	parallelReads = 16
+	// spanBytes is about what a span takes, in memory and as JSON.
+	spanBytes = 40
+	// hashBytes of a text's hash name its corrections.
+	hashBytes = 16
+)
 
 type storedCorrection struct {
 	header
@@ -78,43 +84,49 @@ func (d *Domain) PutCorrection(ctx context.Context, example corpus.Example, at t
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End))
 	})
 	sum := sha256.Sum256([]byte(example.Text))
-	key := d.key(fmt.Sprintf("corrections/%x-%019d-%019d.json", sum[:16], max(at.UnixMicro(), 0), max(offset, 0)))
+	key := d.key(fmt.Sprintf("corrections/%x-%019d-%019d.json", sum[:hashBytes], max(at.UnixMicro(), 0), max(offset, 0)))
 	return unless(errExists, putJSON(ctx, d.blobs, key, stored))
 }
 
-// Corrections returns each text's latest correction, in an order that depends
-// on the texts alone. Only those that this Domain has not seen before are read.
-func (d *Domain) Corrections(ctx context.Context) ([]corpus.Example, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return relisting(func() ([]corpus.Example, error) {
+// Corrections returns texts' latest corrections, the newest first, until it has
+// count of them or they reach size bytes. older is how many it left unread.
+func (d *Domain) Corrections(ctx context.Context, count, size int) (newest []corpus.Example, older int, err error) {
+	newest, err = relisting(func() ([]corpus.Example, error) {
 		keys, _, err := d.listCorrections(ctx)
 		if err != nil {
 			return nil, err
 		}
-		examples := make([]corpus.Example, len(keys))
+		age := len(d.key("corrections/")) + 2*hashBytes // where a key's time and offset start
+		slices.SortStableFunc(keys, func(a, b string) int { return strings.Compare(b[age:], a[age:]) })
+		examples, err := d.readCorrections(ctx, keys[:min(count, len(keys))], size)
+		older = len(keys) - len(examples)
+		return examples, err
+	})
+	return newest, older, err
+}
+
+// readCorrections reads keys in order until it has size bytes.
+func (d *Domain) readCorrections(ctx context.Context, keys []string, size int) (examples []corpus.Example, _ error) {
+	for chunk := range slices.Chunk(keys, parallelReads) {
+		read := make([]corpus.Example, len(chunk))
 		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(parallelReads)
-		for i, key := range keys {
-			if known, ok := d.corrections[key]; ok {
-				examples[i] = known
-				continue
-			}
+		for i, key := range chunk {
 			group.Go(func() (err error) {
-				examples[i], err = d.correction(ctx, key)
+				read[i], err = d.correction(ctx, key)
 				return err
 			})
 		}
 		if err := group.Wait(); err != nil {
 			return nil, err
 		}
-		d.corrections = make(map[string]corpus.Example, len(keys))
-		for i, key := range keys {
-			d.corrections[key] = examples[i]
-			examples[i].Spans = slices.Clone(examples[i].Spans) // the caller's to change
+		for _, example := range read {
+			examples = append(examples, example)
+			if size -= len(example.Text) + spanBytes*len(example.Spans); size <= 0 {
+				return examples, nil
+			}
 		}
-		return examples, nil
-	})
+	}
+	return examples, nil
 }
 
 func (d *Domain) correction(ctx context.Context, key string) (corpus.Example, error) {

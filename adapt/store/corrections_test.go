@@ -2,7 +2,8 @@ package store
 
 import (
 	"fmt"
-	"os"
+	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -15,7 +16,7 @@ func testTheNewestCorrectionCounts(t *testing.T, state string) {
 	put := func(example corpus.Example, second, offset int64) {
 		check(t, d.PutCorrection(ctx, example, time.Unix(second, 0), offset))
 	}
-	expect := func(example corpus.Example) { equal(t, must(d.Corrections(ctx))(t), []corpus.Example{example}) }
+	expect := func(example corpus.Example) { equal(t, allCorrections(t, d), []corpus.Example{example}) }
 	put(labelled(text, "first"), 9, 50)
 	expect(labelled(text, "first"))
 	put(labelled(text, "third"), 10, 10)
@@ -23,10 +24,10 @@ func testTheNewestCorrectionCounts(t *testing.T, state string) {
 	put(labelled(text, "second"), 10, 9)
 	expect(labelled(text, "third"))
 
-	must(d.Prune(ctx, 0))(t)
+	check(t, d.Prune(ctx, 0))
 	equal(t, len(must(d.blobs.list(ctx, d.key("corrections/")))(t)), 1)
 	put(labelled(text, "first"), 9, 50)
-	must(d.Corrections(ctx))(t)[0].Spans[0].Type = "changed by a caller"
+	allCorrections(t, d)[0].Spans[0].Type = "changed by a caller"
 	expect(labelled(text, "third"))
 	put(corpus.Example{Text: text}, 11, 0)
 	expect(corpus.Example{Text: text})
@@ -43,30 +44,30 @@ func TestBadCorrectionsAreRefused(t *testing.T) {
 	} {
 		failsSaying(t, d.PutCorrection(t.Context(), example, time.Now(), 0), message)
 	}
-	equal(t, len(must(d.Corrections(t.Context()))(t)), 0)
+	equal(t, len(allCorrections(t, d)), 0)
 }
 
-func testManyCorrectionsAreReadOnce(t *testing.T, state string) {
-	ctx, d, count := t.Context(), openDomain(t, state), 10_000
-	put := func(key string, content []byte) error { return os.WriteFile(d.blobs.place(key), content, 0o666) } // unsynced, for speed
-	if inBucket(state) {
-		count = 3 * parallelReads
-		put = func(key string, content []byte) error { return d.blobs.put(ctx, key, content) }
+func testOnlyTheNewestCorrectionsAreRead(t *testing.T, state string) {
+	const stored = 3 * parallelReads
+	ctx, d := t.Context(), openDomain(t, state)
+	var newest []corpus.Example
+	for i := range int64(stored) {
+		newest = append(newest, labelled(fmt.Sprintf("post %02d", i), "a"))
+		check(t, d.PutCorrection(ctx, newest[i], time.Unix(i/2, 0), i))
 	}
-	check(t, d.PutCorrection(ctx, labelled("first", "a"), time.Now(), 0))
-	for i := 1; i < count; i++ {
-		check(t, put(d.key(fmt.Sprintf("corrections/%032x-%019d-%019d.json", i, 0, 0)), fmt.Appendf(nil, `{"format":1,"text":"post %d"}`, i)))
+	slices.Reverse(newest)
+	operations, each := countOperations(d), len("post 00")+spanBytes
+	for _, c := range []struct{ count, size, want, reads int }{
+		{math.MaxInt, math.MaxInt, stored, stored},
+		{20, math.MaxInt, 20, 20},
+		{20, 3 * each, 3, parallelReads},
+		{20, 1, 1, parallelReads},
+	} {
+		got, older, err := d.Corrections(ctx, c.count, c.size)
+		check(t, err)
+		equal(t, got, newest[:c.want])
+		equal(t, []int{older, int(operations.Swap(0))}, []int{stored - c.want, 1 + c.reads})
 	}
-	texts := map[string]bool{}
-	for _, example := range must(d.Corrections(ctx))(t) {
-		texts[example.Text] = true
-	}
-	equal(t, len(texts), count)
-
-	check(t, d.PutCorrection(ctx, labelled("last", "a"), time.Now(), 0))
-	operations := countOperations(d)
-	equal(t, len(must(d.Corrections(ctx))(t)), count+1)
-	equal(t, operations.Load(), 2)
 }
 
 // The count is fixed: a release that held out other texts would gate on what an earlier one trained on.

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"spanstream/internal/atomicfile"
 )
 
 const tempPrefix = "tmp/"
@@ -67,7 +69,7 @@ func link(temp, path string) error {
 		return err
 	}
 	// Also for a taken name: its writer may have been killed before this step.
-	if err := syncFolder(filepath.Dir(path)); err != nil {
+	if err := atomicfile.SyncFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
 	return err
@@ -96,15 +98,7 @@ func makeFolder(dir string) error {
 	if err = unless(fs.ErrExist, err); err != nil {
 		return err
 	}
-	return syncFolder(filepath.Dir(dir))
-}
-
-func syncFolder(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return atomicfile.SyncFolder(filepath.Dir(dir))
 }
 
 func (f folder) list(ctx context.Context, prefix string) ([]blob, error) {

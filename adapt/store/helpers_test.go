@@ -3,7 +3,9 @@ package store
 import (
 	"context"
 	"errors"
+	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,6 +17,8 @@ import (
 	"spanstream/model/corpus"
 	"spanstream/model/safetensors"
 )
+
+const testGroup = "stage"
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -62,7 +66,7 @@ func failsSaying(t *testing.T, err error, parts ...string) {
 
 func openDomain(t *testing.T, state string) *Domain {
 	t.Helper()
-	return must(must(Open(t.Context(), state))(t).Domain("social"))(t)
+	return must(must(Open(t.Context(), state, testGroup))(t).Domain("social"))(t)
 }
 
 // newBundle makes a bundle whose version depends on weights alone. A nil parent makes a base.
@@ -87,6 +91,38 @@ func startLine(t *testing.T, d *Domain, names ...string) []*bundle.Bundle {
 		line = append(line, next)
 	}
 	return line
+}
+
+// versions names the whole versions, the last written first.
+func versions(t *testing.T, d *Domain) (names []string) {
+	t.Helper()
+	for _, version := range must(d.listVersions(t.Context()))(t) {
+		if version.whole {
+			names = append(names, version.name)
+		}
+	}
+	return names
+}
+
+// pruned prunes, and names the versions that are gone.
+func pruned(t *testing.T, d *Domain, keep int, spare ...string) (gone []string) {
+	t.Helper()
+	before := versions(t, d)
+	check(t, d.Prune(t.Context(), keep, spare...))
+	after := versions(t, d)
+	for _, name := range before {
+		if !slices.Contains(after, name) {
+			gone = append(gone, name)
+		}
+	}
+	return gone
+}
+
+func allCorrections(t *testing.T, d *Domain) []corpus.Example {
+	t.Helper()
+	examples, _, err := d.Corrections(t.Context(), math.MaxInt, math.MaxInt)
+	check(t, err)
+	return examples
 }
 
 func labelled(text, kind string) corpus.Example {

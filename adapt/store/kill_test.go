@@ -18,7 +18,7 @@ var errKilled = errors.New("killed")
 func life(ctx context.Context, base, tuned, unused, upgrade *bundle.Bundle) []func(*Domain) error {
 	return []func(*Domain) error{
 		func(d *Domain) error { return errorOf(d.Start(ctx, base, Cause{})) },
-		func(d *Domain) error { _, _, err := d.Claim(ctx, "round"); return err },
+		func(d *Domain) error { return errorOf(d.Claim(ctx, "round")) },
 		func(d *Domain) error { return d.PutCorrection(ctx, labelled("text", "old"), time.Unix(1, 0), 0) },
 		func(d *Domain) error { return d.PutCorrection(ctx, labelled("text", "new"), time.Unix(2, 0), 0) },
 		func(d *Domain) error { return d.PutVersion(ctx, tuned) },
@@ -28,7 +28,7 @@ func life(ctx context.Context, base, tuned, unused, upgrade *bundle.Bundle) []fu
 		func(d *Domain) error { return d.PutReport(ctx, "round", []byte(`"promoted"`)) },
 		func(d *Domain) error { return errorOf(d.Rollback(ctx, "", Cause{})) },
 		func(d *Domain) error { return errorOf(d.Rebase(ctx, 3, upgrade, Cause{})) },
-		func(d *Domain) error { skipAhead(d, 2*ClaimLifetime); return errorOf(d.Prune(ctx, 0)) },
+		func(d *Domain) error { skipAhead(d, 2*ClaimLifetime); return d.Prune(ctx, 0) },
 	}
 }
 
@@ -57,9 +57,9 @@ func testAKillLeavesTheStoreWhole(t *testing.T, state string) {
 			check(t, step(d))
 		}
 		equal(t, must(d.Latest(ctx))(t).Number, 4)
-		equal(t, sorted(must(d.Versions(ctx))(t)), sortedVersions(base, upgrade))
+		equal(t, sorted(versions(t, d)), sortedVersions(base, upgrade))
 		equal(t, string(must(d.Report(ctx, "round"))(t)), `"promoted"`)
-		equal(t, must(d.Corrections(ctx))(t), []corpus.Example{labelled("text", "new")})
+		equal(t, allCorrections(t, d), []corpus.Example{labelled("text", "new")})
 		// Four records, two versions of two files, a report and a correction: no litter.
 		equal(t, len(must(d.blobs.list(ctx, d.key("")))(t)), 10)
 	}
@@ -73,7 +73,7 @@ func liveUntil(t *testing.T, state string, operations int, steps []func(*Domain)
 			return errKilled
 		}
 		return do()
-	}})
+	}}, testGroup)
 	if err != nil {
 		return verbs, 0, err
 	}
@@ -88,7 +88,7 @@ func liveUntil(t *testing.T, state string, operations int, steps []func(*Domain)
 
 func checkWhole(t *testing.T, d *Domain) {
 	t.Helper()
-	needed := must(d.Versions(t.Context()))(t)
+	needed := versions(t, d)
 	for _, latest := range must(d.History(t.Context(), 1))(t) {
 		needed = append(needed, latest.Current, latest.Previous, latest.Parent, latest.Base)
 	}
@@ -100,7 +100,7 @@ func checkWhole(t *testing.T, d *Domain) {
 	if reports := must(d.Reports(t.Context(), 9))(t); len(reports) > 1 {
 		t.Fatalf("one round has the reports %s", reports)
 	}
-	if corrections := must(d.Corrections(t.Context()))(t); len(corrections) > 1 {
+	if corrections := allCorrections(t, d); len(corrections) > 1 {
 		t.Fatalf("one text has the corrections %v", corrections)
 	}
 }

@@ -71,7 +71,7 @@ func (d *Domain) Promote(ctx context.Context, version string, cause Cause) (Reco
 }
 
 // Rollback makes the current version's parent serve, so twice goes two back; at
-// the base the error wraps [ErrAtBase]. If to is not empty it goes there instead.
+// the base it fails. If to is not empty it goes there instead.
 // That may be any version that has served, also one from before a rebase, whose
 // base then comes back with it.
 //
@@ -85,7 +85,7 @@ func (d *Domain) Rollback(ctx context.Context, to string, cause Cause) (Record, 
 	case to == latest.Current:
 		return Record{}, fmt.Errorf("version %s already serves %s", to, d.name)
 	case to == "" && latest.Parent == "":
-		return Record{}, fmt.Errorf("%s has nothing to roll back: %w (%s %s)", d.name, ErrAtBase, latest.Model, latest.Base)
+		return Record{}, fmt.Errorf("%s has nothing to roll back: the base version is serving (%s %s)", d.name, latest.Model, latest.Base)
 	case to == "":
 		to = latest.Parent
 	}

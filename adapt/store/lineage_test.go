@@ -20,7 +20,7 @@ func testRecordsSayWhatHappened(t *testing.T, state string) {
 	failsAs(t, errorOf(d.Rebase(ctx, 1, upgrade, Cause{})), ErrStale)
 	rebased := must(d.Rebase(ctx, 2, upgrade, Cause{"c1", "upgrade"}))(t)
 	equal(t, must(d.Rebase(ctx, 2, upgrade, Cause{}))(t), rebased)
-	failsAs(t, errorOf(d.Rollback(ctx, "", Cause{})), ErrAtBase)
+	failsSaying(t, errorOf(d.Rollback(ctx, "", Cause{})), "nothing to roll back: the base version is serving")
 	must(d.Rollback(ctx, b, Cause{"c2", "regret"}))(t)
 
 	want := []Record{
@@ -45,7 +45,7 @@ func testRollbackWalksTheLineage(t *testing.T, state string) {
 	must(d.Promote(ctx, branch.Version, Cause{}))(t)
 	equal(t, back(""), line[1].Version)
 	equal(t, back(""), line[0].Version)
-	failsAs(t, errorOf(d.Rollback(ctx, "", Cause{})), ErrAtBase)
+	failsSaying(t, errorOf(d.Rollback(ctx, "", Cause{})), "nothing to roll back: the base version is serving")
 
 	equal(t, back(line[2].Version), line[2].Version)
 	failsSaying(t, errorOf(d.Rollback(ctx, line[2].Version, Cause{})), "already serves")

@@ -10,7 +10,7 @@ import (
 // It is long enough to cover a backend's clock that is somewhat off.
 const grace = time.Hour
 
-// Prune deletes versions, and returns their names. It spares the keep last
+// Prune deletes versions. It spares the keep last
 // written, any written in the last hour, those that the latest record names
 // (current, previous, parent and base), and spare: the held candidates.
 //
@@ -19,18 +19,18 @@ const grace = time.Hour
 //
 // It stops deleting versions if the history moves, but can't see a rollback that
 // is still under way. So call it where the domain's commands run, between them.
-func (d *Domain) Prune(ctx context.Context, keep int, spare ...string) (pruned []string, err error) {
-	if pruned, err = d.pruneVersions(ctx, keep, spare); err != nil {
-		return pruned, err
+func (d *Domain) Prune(ctx context.Context, keep int, spare ...string) error {
+	if err := d.pruneVersions(ctx, keep, spare); err != nil {
+		return err
 	}
 	_, litter, err := d.listCorrections(ctx)
 	if err != nil {
-		return pruned, err
+		return err
 	}
 	for prefix, lifetime := range map[string]time.Duration{d.key("claims/"): ClaimLifetime, tempPrefix: grace} {
 		files, err := d.blobs.list(ctx, prefix)
 		if err != nil {
-			return pruned, err
+			return err
 		}
 		for _, file := range files {
 			if d.now().Sub(file.written) > lifetime {
@@ -38,18 +38,18 @@ func (d *Domain) Prune(ctx context.Context, keep int, spare ...string) (pruned [
 			}
 		}
 	}
-	return pruned, deleteAll(ctx, d.blobs, litter)
+	return deleteAll(ctx, d.blobs, litter)
 }
 
-func (d *Domain) pruneVersions(ctx context.Context, keep int, spare []string) (pruned []string, err error) {
+func (d *Domain) pruneVersions(ctx context.Context, keep int, spare []string) error {
 	latest, _, err := d.After(ctx, 0)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	spare = append([]string{latest.Current, latest.Previous, latest.Parent, latest.Base}, spare...)
 	versions, err := d.listVersions(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, version := range versions {
 		if version.whole && keep > 0 {
@@ -60,14 +60,11 @@ func (d *Domain) pruneVersions(ctx context.Context, keep int, spare []string) (p
 			continue
 		}
 		if _, moved, err := d.After(ctx, latest.Number); moved || err != nil {
-			return pruned, err
+			return err
 		}
 		if err := deleteAll(ctx, d.blobs, []string{d.versionKey(version.name, manifestFile), d.versionKey(version.name, weightsFile)}); err != nil {
-			return pruned, err
-		}
-		if version.whole {
-			pruned = append(pruned, version.name)
+			return err
 		}
 	}
-	return pruned, nil
+	return nil
 }

@@ -26,12 +26,12 @@ func testPruneSparesWhatIsNeeded(t *testing.T, state string) {
 	check(t, d.PutVersion(ctx, held))
 	check(t, d.PutVersion(ctx, dropped))
 	must(d.Rollback(ctx, "", Cause{}))(t)
-	equal(t, must(d.Prune(ctx, 0))(t), nil)
+	equal(t, pruned(t, d, 0), nil)
 
 	skipAhead(d, 2*grace)
-	equal(t, must(d.Prune(ctx, 7))(t), nil)
-	equal(t, sorted(must(d.Prune(ctx, 0, held.Version))(t)), sortedVersions(line[1], dropped))
-	equal(t, sorted(must(d.Versions(ctx))(t)), sortedVersions(line[0], line[2], line[3], line[4], held))
+	equal(t, pruned(t, d, 7), nil)
+	equal(t, sorted(pruned(t, d, 0, held.Version)), sortedVersions(line[1], dropped))
+	equal(t, sorted(versions(t, d)), sortedVersions(line[0], line[2], line[3], line[4], held))
 
 	must(d.Rollback(ctx, "", Cause{}))(t)
 	err := errorOf(d.Rollback(ctx, "", Cause{}))
@@ -48,13 +48,13 @@ func TestPruneKeepsTheLastWritten(t *testing.T) {
 		}
 	}
 	check(t, d.blobs.put(ctx, tempPrefix+"killed", nil))
-	equal(t, must(d.Prune(ctx, 3))(t), []string{line[1].Version})
-	equal(t, must(d.Versions(ctx))(t), []string{line[4].Version, line[3].Version, line[2].Version, line[0].Version})
+	equal(t, pruned(t, d, 3), []string{line[1].Version})
+	equal(t, versions(t, d), []string{line[4].Version, line[3].Version, line[2].Version, line[0].Version})
 	equal(t, len(must(os.ReadDir(d.blobs.place(d.key("versions"))))(t)), 4)
 	equal(t, len(must(d.blobs.list(ctx, tempPrefix))(t)), 1)
 
 	skipAhead(d, 2*grace)
-	must(d.Prune(ctx, 3))(t)
+	check(t, d.Prune(ctx, 3))
 	equal(t, len(must(d.blobs.list(ctx, tempPrefix))(t)), 0)
 }
 
@@ -62,8 +62,10 @@ func testPruneStopsWhenTheHistoryMoves(t *testing.T, state string) {
 	d := openDomain(t, state)
 	old := startLine(t, d, "base", "old", "previous", "current")[1].Version
 	skipAhead(d, 2*grace)
+	before := versions(t, d)
 	interrupt(d, "list", "versions", func() { must(openDomain(t, state).Rollback(t.Context(), old, Cause{}))(t) })
-	equal(t, must(d.Prune(t.Context(), 0))(t), nil)
+	check(t, d.Prune(t.Context(), 0))
+	equal(t, versions(t, d), before)
 	must(d.Version(t.Context(), old))(t)
 }
 
@@ -72,6 +74,6 @@ func TestRollbackNeedsTheOldBase(t *testing.T) {
 	line := startLine(t, d, "base", "tuned")
 	must(d.Rebase(ctx, 2, newBundle(t, "upgrade", nil), Cause{}))(t)
 	skipAhead(d, 2*grace)
-	equal(t, must(d.Prune(ctx, 0))(t), []string{line[0].Version})
+	equal(t, pruned(t, d, 0), []string{line[0].Version})
 	failsSaying(t, errorOf(d.Rollback(ctx, line[1].Version, Cause{})), "needs its base", "pruned")
 }

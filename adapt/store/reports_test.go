@@ -31,16 +31,15 @@ func testReportsAreOrderedAndBounded(t *testing.T, state string) {
 func testACommandIsClaimedOnce(t *testing.T, state string) {
 	ctx, d := t.Context(), openDomain(t, state)
 	n := rivals(state)
-	won, at, errs := make([]bool, n), make([]time.Time, n), make([]error, n)
-	together(len(won), func(i int) { won[i], at[i], errs[i] = d.Claim(ctx, "command") })
+	won, errs := make([]bool, n), make([]error, n)
+	together(len(won), func(i int) { won[i], errs[i] = d.Claim(ctx, "command") })
 	check(t, errors.Join(errs...))
 	equal(t, len(slices.DeleteFunc(won, func(w bool) bool { return !w })), 1)
-	equal(t, len(slices.CompactFunc(at, time.Time.Equal)), 1)
 
 	for _, age := range []time.Duration{ClaimLifetime - time.Hour, ClaimLifetime + time.Hour} {
 		skipAhead(d, age)
-		must(d.Prune(ctx, 0))(t)
-		again, _, err := d.Claim(ctx, "command")
+		check(t, d.Prune(ctx, 0))
+		again, err := d.Claim(ctx, "command")
 		equal(t, []any{again, err}, []any{age > ClaimLifetime, nil})
 	}
 }

@@ -6,7 +6,7 @@
 // absent, and an object is written after all that it names. So writers need no
 // lock, and a kill at any point leaves at worst litter for [Domain.Prune].
 //
-//	store/store.json                                 the id and the format
+//	store/store.json                                 the id, the group and the format
 //	store/domains/D/history/NUMBER.json
 //	store/domains/D/versions/VERSION/                a bundle's two files
 //	store/domains/D/reports/NUMBER-ID.json
@@ -14,7 +14,7 @@
 //	store/domains/D/corrections/HASH-TIME-OFFSET.json
 //	store/tmp/                                       in a folder, writes under way
 //
-// It imports model, model/bundle and model/corpus; never adapt or libtorch.
+// It imports model, model/bundle, model/corpus and internal/atomicfile; never adapt or libtorch.
 package store
 
 import (
@@ -23,11 +23,9 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"sync"
 	"time"
 
 	"spanstream/model/bundle"
-	"spanstream/model/corpus"
 )
 
 var (
@@ -35,8 +33,6 @@ var (
 	ErrNotFound = errors.New("not in the store")
 	// ErrStale is wrapped when a change was refused because the history had moved on. The history is as the other writer left it.
 	ErrStale = errors.New("the history has moved on")
-	// ErrAtBase is wrapped when there is nothing to roll back.
-	ErrAtBase = errors.New("the base version is serving")
 )
 
 const (
@@ -55,28 +51,29 @@ type Store struct {
 
 type identity struct {
 	header
-	ID string `json:"id"`
+	ID    string `json:"id"`
+	Group string `json:"group"` // a store without one is open to any
 }
 
-// Open opens the store at location, making it if there is none. It fails if the
-// store is of a later release, or can't be written to safely.
+// Open opens a consumer group's store at location, making it if there is none. It fails
+// if the store is another group's, is of a later release, or can't be written to safely.
 //
 // The location is a folder or s3://bucket/prefix. A bucket must exist; its
 // endpoint, region and credentials come from the AWS_* variables and the shared
 // AWS files. Only with ?credentials=role are they asked of the instance's, task's
 // or pod's role.
-func Open(ctx context.Context, location string) (*Store, error) {
+func Open(ctx context.Context, location, group string) (*Store, error) {
 	backend, err := openBlobs(location)
 	if err != nil {
 		return nil, fmt.Errorf("state: %w", err)
 	}
-	return open(ctx, backend)
+	return open(ctx, backend, group)
 }
 
-func open(ctx context.Context, backend blobs) (*Store, error) {
+func open(ctx context.Context, backend blobs, group string) (*Store, error) {
 	content, err := backend.get(ctx, identityKey)
 	if errors.Is(err, ErrNotFound) {
-		if err = putJSON(ctx, backend, identityKey, identity{thisFormat, rand.Text()}); err == nil || errors.Is(err, errExists) {
+		if err = putJSON(ctx, backend, identityKey, identity{thisFormat, rand.Text(), group}); err == nil || errors.Is(err, errExists) {
 			content, err = backend.get(ctx, identityKey)
 		}
 	}
@@ -89,6 +86,10 @@ func open(ctx context.Context, backend blobs) (*Store, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", backend.place(identityKey), err)
+	}
+	if stored.Group != "" && stored.Group != group {
+		return nil, fmt.Errorf("%s: the store belongs to the group %s, not %s; give each group its own --state, or they would change each other's models",
+			backend.place(identityKey), stored.Group, group)
 	}
 	// Writing the same bytes again does no harm even where it wrongly succeeds.
 	switch err := backend.put(ctx, identityKey, content); {
@@ -108,12 +109,9 @@ type Domain struct {
 	blobs blobs
 	name  string
 	now   func() time.Time
-
-	mu          sync.Mutex
-	corrections map[string]corpus.Example // those already read, by key
 }
 
-// Domain checks the name and touches nothing. Keep the result: it caches corrections.
+// Domain checks the name and touches nothing.
 func (s *Store) Domain(name string) (*Domain, error) {
 	if err := bundle.CheckDomain(name); err != nil {
 		return nil, err

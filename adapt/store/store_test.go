@@ -52,13 +52,13 @@ func testBackendsKeepTheContract(t *testing.T, state string) {
 
 func testReplicasAgreeOnTheID(t *testing.T, state string) {
 	stores, errs := make([]*Store, rivals(state)), make([]error, rivals(state))
-	together(len(stores), func(i int) { stores[i], errs[i] = Open(t.Context(), state) })
+	together(len(stores), func(i int) { stores[i], errs[i] = Open(t.Context(), state, testGroup) })
 	check(t, errors.Join(errs...))
-	id := must(Open(t.Context(), state+"/"))(t).ID()
+	id := must(Open(t.Context(), state+"/", testGroup))(t).ID()
 	for _, s := range stores {
 		equal(t, s.ID(), id)
 	}
-	if must(Open(t.Context(), state+"-other"))(t).ID() == id {
+	if must(Open(t.Context(), state+"-other", testGroup))(t).ID() == id {
 		t.Fatal("two stores have one id")
 	}
 }
@@ -73,20 +73,20 @@ func testLaterOrDamagedObjectsAreRefused(t *testing.T, state string) {
 		``:                        "damaged",
 	} {
 		overwrite(t, d.blobs, identityKey, content)
-		failsSaying(t, errorOf(Open(t.Context(), state)), "store.json", message)
+		failsSaying(t, errorOf(Open(t.Context(), state, testGroup)), "store.json", message)
 		overwrite(t, d.blobs, d.recordKey(1), content)
 		failsSaying(t, errorOf(d.Latest(t.Context())), "0000000001.json", message)
 	}
 }
 
 func TestNamesNeverBecomePaths(t *testing.T) {
-	ctx, s := t.Context(), must(Open(t.Context(), t.TempDir()))(t)
+	ctx, s := t.Context(), must(Open(t.Context(), t.TempDir(), testGroup))(t)
 	d := must(s.Domain("social"))(t)
 	operations := countOperations(d)
 	for _, name := range []string{"", "..", "../a", "a/b", `a\b`, "a\n", "é", strings.Repeat("a", 129)} {
 		b := newBundle(t, "a", nil)
 		b.Version = name
-		_, _, claimErr := d.Claim(ctx, name)
+		_, claimErr := d.Claim(ctx, name)
 		for _, err := range []error{
 			errorOf(s.Domain(name)), d.PutVersion(ctx, b), errorOf(d.Version(ctx, name)), errorOf(d.Promote(ctx, name, Cause{})),
 			d.PutReport(ctx, name, []byte("{}")), errorOf(d.Report(ctx, name)), claimErr,
@@ -101,7 +101,7 @@ func TestFolderHoldsOtherThingsToo(t *testing.T) {
 	state := t.TempDir()
 	log := filepath.Join(state, "broker")
 	check(t, os.WriteFile(log, []byte("log"), 0o666))
-	failsSaying(t, errorOf(Open(t.Context(), log)), log, "not a directory")
+	failsSaying(t, errorOf(Open(t.Context(), log, testGroup)), log, "not a directory")
 
 	d := openDomain(t, state)
 	base := startLine(t, d, "a")[0]
@@ -109,9 +109,9 @@ func TestFolderHoldsOtherThingsToo(t *testing.T) {
 		check(t, d.blobs.put(t.Context(), d.key(part+"/.DS_Store"), nil))
 	}
 	skipAhead(d, 2*ClaimLifetime)
-	must(d.Prune(t.Context(), 0))(t)
-	equal(t, must(d.Versions(t.Context()))(t), []string{base.Version})
-	equal(t, len(must(d.Reports(t.Context(), 1))(t))+len(must(d.Corrections(t.Context()))(t)), 0)
+	check(t, d.Prune(t.Context(), 0))
+	equal(t, versions(t, d), []string{base.Version})
+	equal(t, len(must(d.Reports(t.Context(), 1))(t))+len(allCorrections(t, d)), 0)
 	equal(t, string(must(os.ReadFile(log))(t)), "log")
 	equal(t, must(bundle.Read(d.blobs.place(d.versionKey(base.Version, ""))))(t).Version, base.Version)
 }
@@ -131,13 +131,13 @@ func testFormatOneOpens(t *testing.T, state string) {
 		check(t, backend.put(ctx, key, []byte(content)))
 	}
 	d, then := openDomain(t, state), time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
-	equal(t, must(Open(ctx, state))(t).ID(), "FIRST")
+	equal(t, must(Open(ctx, state, testGroup))(t).ID(), "FIRST")
 	equal(t, must(d.Latest(ctx))(t), Record{1, Promote, then, Cause{"r", "why"}, "c", "v", "p", "b", "m"})
 	equal(t, must(d.Report(ctx, "r"))(t), json.RawMessage(`{"outcome":"held"}`))
-	won, at, err := d.Claim(ctx, "r")
-	equal(t, []any{won, at, err}, []any{false, then, nil})
+	won, err := d.Claim(ctx, "r")
+	equal(t, []any{won, err}, []any{false, nil})
 	check(t, d.PutCorrection(ctx, labelled("hello", "older"), time.UnixMicro(4), 9))
-	equal(t, must(d.Corrections(ctx))(t), []corpus.Example{{Text: "hello", Spans: []model.Span{{Start: 1, End: 3, Type: "person"}}}})
+	equal(t, allCorrections(t, d), []corpus.Example{{Text: "hello", Spans: []model.Span{{Start: 1, End: 3, Type: "person"}}}})
 }
 
 func testVersionsAreImmutableAndChecked(t *testing.T, state string) {
@@ -147,7 +147,7 @@ func testVersionsAreImmutableAndChecked(t *testing.T, state string) {
 	check(t, d.PutVersion(ctx, a))
 	check(t, d.PutVersion(ctx, a))
 	equal(t, must(d.Version(ctx, a.Version))(t).Tensors, a.Tensors)
-	other := must(must(Open(ctx, state))(t).Domain("social-2"))(t)
+	other := must(must(Open(ctx, state, testGroup))(t).Domain("social-2"))(t)
 	failsAs(t, errorOf(other.Version(ctx, a.Version)), ErrNotFound)
 
 	manifest, weights, err := b.Bytes()

@@ -72,18 +72,6 @@ func (d *Domain) Version(ctx context.Context, version string) (*bundle.Bundle, e
 	return b, nil
 }
 
-// Versions names the stored versions, the last written first.
-func (d *Domain) Versions(ctx context.Context) ([]string, error) {
-	all, err := d.listVersions(ctx)
-	var names []string
-	for _, version := range all {
-		if version.whole {
-			names = append(names, version.name)
-		}
-	}
-	return names, err
-}
-
 type listedVersion struct {
 	name    string
 	written time.Time

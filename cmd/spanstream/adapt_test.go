@@ -45,6 +45,7 @@ func roundProcess() int {
 
 func TestARealRoundAndAKilledOne(t *testing.T) {
 	t.Setenv("SPANSTREAM_CACHE", t.TempDir())
+	t.Setenv("TMPDIR", t.TempDir()) // a round sweeps it
 	recipe, err := train.LoadRecipe(tinymodel.Recipe(t))
 	stagetest.Must(t, err)
 	base, err := train.Run(t.Context(), recipe, tensortest.Options(tensor.Float32), io.Discard)

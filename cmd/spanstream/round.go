@@ -1,14 +1,10 @@
 package main
 
 import (
-	"fmt"
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"spanstream/adapt/child"
 	"spanstream/adapt/round"
-	"spanstream/config"
 )
 
 const roundCommand = "round"
@@ -23,12 +19,4 @@ func newRoundCommand() *cobra.Command {
 			return child.Serve(cmd.Context(), &round.Trainer{Method: round.Shipped}, cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
-}
-
-func newChildTrainer(settings config.Adapt) (*child.Trainer, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return nil, fmt.Errorf("finding this program, which rounds run in: %w", err)
-	}
-	return &child.Trainer{Path: path, Args: []string{roundCommand}, LowPriority: settings.LowPriority}, nil
 }

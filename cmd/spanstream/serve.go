@@ -20,7 +20,6 @@ import (
 	"spanstream/internal/embedded"
 	"spanstream/model"
 	"spanstream/model/bundle"
-	"spanstream/model/resident"
 	"spanstream/pipeline"
 )
 
@@ -40,7 +39,7 @@ func newServeCommand() *cobra.Command {
 				return err
 			}
 			ctx, log := cmd.Context(), newLogger(cfg.Log, cmd.ErrOrStderr())
-			s, err := openService(ctx, cfg, withBroker, openModels, log, cmd.ErrOrStderr())
+			s, err := openService(ctx, cfg, withBroker, loggingOpener(log), log, cmd.ErrOrStderr())
 			if err != nil {
 				if ctx.Err() != nil {
 					return nil // told to stop before anything was read
@@ -137,10 +136,8 @@ func (s *service) adapting(log *slog.Logger, metrics prometheus.Registerer) mode
 		if s.bundles, err = chooseBundles(cfg); err != nil {
 			return nil, nil, err
 		}
-		if s.trainer, err = newChildTrainer(cfg.Adapt); err != nil {
-			return nil, nil, err
-		}
-		models, err := resident.Start(cfg.Device, cfg.Precision, cfg.Threads)
+		s.trainer = &child.Trainer{Args: []string{roundCommand}, LowPriority: cfg.Adapt.LowPriority}
+		models, err := startDevice(cfg, log)
 		if err != nil {
 			return nil, nil, err
 		}

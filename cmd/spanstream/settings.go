@@ -21,7 +21,7 @@ func addSettingFlags(cmd *cobra.Command, names ...string) {
 	known := map[string]struct{ key, value, usage string }{
 		"brokers":   {"brokers", strings.Join(defaults.Brokers, ","), "Kafka brokers, as `host:port,...`"},
 		"listen":    {"listen", defaults.Listen, "`address` for health, metrics and the adapt commands"},
-		"state":     {"state", defaults.State, "`folder` or s3://bucket/prefix for versions and corrections"},
+		"state":     {"state", defaults.State, "`folder` or s3://bucket/prefix for versions and corrections; one for each group"},
 		"model":     {"model", defaults.Model, "a built-in model's `name`, or a bundle's path"},
 		"device":    {"device", defaults.Device, "auto, cpu or cuda[:N]"},
 		"precision": {"precision", defaults.Precision, "auto, fp32, bf16 or int8"},

@@ -118,6 +118,16 @@ func TestAFailedStartFreesTheState(t *testing.T) {
 	}
 }
 
+func TestThePlacementIsLogged(t *testing.T) {
+	var logged strings.Builder
+	models, err := startDevice(config.Config{Device: "cpu", Precision: "fp32", Threads: 1}, slog.New(slog.NewTextHandler(&logged, nil)))
+	stagetest.Must(t, err)
+	defer models.Close()
+	if !strings.Contains(logged.String(), `placement="cpu, fp32`) {
+		t.Errorf("got %q", logged.String())
+	}
+}
+
 // blindTagger finds nothing.
 type blindTagger struct{ stagetest.Tagger }
 

@@ -53,11 +53,11 @@ func replace(path string, write func(io.Writer) error) error {
 	if err := os.Rename(temp.Name(), path); err != nil {
 		return err
 	}
-	return syncDir(dir)
+	return SyncFolder(dir)
 }
 
-// syncDir makes a rename durable: the new name lives in the folder, not the file.
-func syncDir(path string) error {
+// SyncFolder makes a rename or a link durable: the new name lives in the folder, not the file.
+func SyncFolder(path string) error {
 	dir, err := os.Open(path)
 	if err != nil {
 		return err

@@ -1,5 +1,5 @@
 // Package download fetches a URL to a file: atomically, with retries, a
-// checksum and progress. It imports nothing else of this module.
+// checksum and progress. Of this module it imports only atomicfile.
 package download
 
 import (
@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v4"
+
+	"spanstream/internal/atomicfile"
 )
 
 // PartialSuffix ends the name of a file that is still being written. Only a
@@ -140,9 +142,5 @@ func publish(partial *os.File, path string) error {
 	if err := os.Rename(partial.Name(), path); err != nil {
 		return err
 	}
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return atomicfile.SyncFolder(filepath.Dir(path))
 }
