@@ -22,8 +22,8 @@ const (
 const (
 	// f1Tolerance is the F1 that a candidate may lose to its parent or the base model.
 	f1Tolerance = 1.0
-	// correctedTolerance takes its place on the dev corpus when held-out corrections
-	// improved: users' own labels may rightly disagree with the corpus.
+	// correctedTolerance takes its place on the dev corpus when held-out corrections show a gain
+	// over the base model: users' own labels may rightly disagree with the corpus.
 	correctedTolerance = 3.0
 	// minEntities is the fewest held-out entities that an F1 means anything on.
 	minEntities = 20
@@ -39,10 +39,13 @@ func Judge(m Measurements, manualApproval bool) (Outcome, string) {
 		return Rejected, "the candidate has weights that are not finite"
 	}
 	devTolerance, factor := f1Tolerance, rateFactor
-	if enough(m.HeldOut) && m.HeldOut.Candidate.F1() > m.HeldOut.Parent.F1() {
+	if enough(m.HeldOut) && m.HeldOut.Candidate.F1() > m.HeldOut.Base.F1()+oneEntity(m.HeldOut.Base) {
 		devTolerance, factor = correctedTolerance, 2*rateFactor
 	}
 	findings := []string{fmt.Sprintf("MMD went from %.4f to %.4f", m.MMD.Before, m.MMD.After)}
+	if m.MMD.Before == 0 {
+		findings[0] = "MMD was not measured, as the model has no treebank"
+	}
 	labelled := false
 	for _, set := range []struct {
 		name      string

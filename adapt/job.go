@@ -39,7 +39,7 @@ const MinStream = 20
 type Measurements struct {
 	// Finite is false if a weight is NaN or infinite. Nothing else is measured then.
 	Finite bool `json:"finite"`
-	// MMD is eq. 8 between the treebank and posts that the round didn't train on.
+	// MMD is eq. 8 between the treebank and posts that the round didn't train on; 0 for a model without a treebank.
 	MMD Change `json:"mmd"`
 	// EntityRate is entities in 100 words of those posts.
 	EntityRate Change `json:"entity_rate"`

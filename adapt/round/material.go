@@ -1,13 +1,17 @@
 package round
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"spanstream/adapt"
+	"spanstream/model/align"
 	"spanstream/model/bundle"
 	"spanstream/model/corpus"
 	"spanstream/model/tokenize"
@@ -37,7 +41,10 @@ func gather(ctx context.Context, job adapt.Job, base *bundle.Bundle, random *ran
 	m := &material{}
 	m.heldBack, m.stream = holdBack(train.Shuffled(posts, random), heldBackWords, streamWords)
 	m.corrections = first(train.Shuffled(job.Corrections, random), correctionWords)
-	m.heldOut = first(job.HeldOut, devWords)
+	for _, example := range first(job.HeldOut, devWords) {
+		example.Spans = align.Reportable(tokenize.Words(example.Text), example.Spans)
+		m.heldOut = append(m.heldOut, example)
+	}
 
 	corpora := m.load(ctx, base.Data, progress)
 	m.replay = first(train.Shuffled(corpora[bundle.Train], random), replayWords)
@@ -47,6 +54,9 @@ func gather(ctx context.Context, job adapt.Job, base *bundle.Bundle, random *ran
 	return m, ctx.Err()
 }
 
+// pullPatience bounds the wait for corpora behind a firewall that drops connections.
+const pullPatience = time.Minute
+
 // without says what a round does when it lacks a corpus.
 var without = map[bundle.Role]string{
 	bundle.Train:    "nothing of it was replayed, and distillation on the stream took its place",
@@ -55,6 +65,8 @@ var without = map[bundle.Role]string{
 }
 
 func (m *material) load(ctx context.Context, sources []bundle.Source, progress io.Writer) map[bundle.Role][]corpus.Example {
+	ctx, cancel := context.WithTimeoutCause(ctx, pullPatience, errors.New("it took too long; fetch it with spanstream data pull"))
+	defer cancel()
 	corpora := map[bundle.Role][]corpus.Example{}
 	for _, source := range sources {
 		instead, needed := without[source.Role]
@@ -63,7 +75,7 @@ func (m *material) load(ctx context.Context, sources []bundle.Source, progress i
 		}
 		examples, err := corpus.Load(ctx, source.Corpus, progress)
 		if err != nil {
-			m.notes = append(m.notes, fmt.Sprintf("%s could not be loaded, so %s (%v)", source.Corpus, instead, err))
+			m.notes = append(m.notes, fmt.Sprintf("%s could not be loaded, so %s (%v)", source.Corpus, instead, cmp.Or(context.Cause(ctx), err)))
 		}
 		corpora[source.Role] = append(corpora[source.Role], examples...)
 	}

@@ -43,6 +43,10 @@ func (r *round) compare(ctx context.Context, base, parent, candidate *bundle.Bun
 		}
 	}
 	first, before, after := byVersion[base.Version], byVersion[parent.Version], byVersion[candidate.Version]
+	m.Finite = !math.IsNaN(after.mmd)
+	if !m.Finite {
+		return m, nil
+	}
 	m.MMD = adapt.Change{Before: before.mmd, After: after.mmd}
 	m.EntityRate = adapt.Change{Before: before.entityRate, After: after.entityRate}
 	if len(r.dev) > 0 {

@@ -31,10 +31,15 @@ func (r *round) learn(ctx context.Context, parent, base *bundle.Bundle) (*bundle
 		return nil, err
 	}
 	defer tagger.Free()
-	tagger.Dropout = dropout
+	tagger.Dropout.Head = r.Method.Dropout
 	st := student{Tagger: tagger, Method: r.Method, material: r.material, parent: parent, random: r.random}
 	if err := st.moveTowards(ctx, base); err != nil {
 		return nil, err
+	}
+	if st.Anchor > 0 {
+		if st.treebank, err = st.selfLabel(ctx, st.treebank); err != nil {
+			return nil, err
+		}
 	}
 	stream := st.stream
 	if st.SelfLabels > 0 {
@@ -70,33 +75,33 @@ func (st student) moveTowards(ctx context.Context, base *bundle.Bundle) error {
 	})
 }
 
-// labelStream gives the stream the network's own probabilities as labels, which
-// alone would hold it where it is, and then raises those of repeated names.
-func (st student) labelStream(ctx context.Context) ([]corpus.Example, error) {
+// selfLabel gives examples the network's own probabilities as labels. Training on them holds it where it is.
+func (st student) selfLabel(ctx context.Context, examples []corpus.Example) ([]corpus.Example, error) {
 	const leastScore = 0.02
 	teacher := st.Tagger
 	teacher.Threshold = leastScore
-	findings, err := train.TagAll(ctx, teacher, st.stream)
-	if err != nil {
-		return nil, err
-	}
-	labelled := slices.Clone(st.stream)
-	texts, entities := make([]string, len(labelled)), make([][]model.Span, len(labelled))
+	findings, err := train.TagAll(ctx, teacher, examples)
+	labelled := slices.Clone(examples)
 	for i, finding := range findings {
-		texts[i], labelled[i].Spans = labelled[i].Text, finding.Candidates
-		entities[i] = slices.DeleteFunc(model.Resolve(finding.Candidates, false), func(e model.Span) bool { return e.Score < st.Threshold })
-		if st.Hard {
-			labelled[i].Spans = slices.Clone(entities[i])
-			for j := range entities[i] {
-				labelled[i].Spans[j].Score = 1
-			}
-		}
+		labelled[i].Spans = finding.Candidates
 	}
-	if st.Spread > 0 {
-		for i, names := range spread(texts, entities, st.Spread) {
-			for _, label := range names {
-				labelled[i].Spans = overrule(labelled[i].Spans, label, st.SpreadScore)
-			}
+	return labelled, err
+}
+
+// labelStream self-labels the stream, and then raises the labels of repeated names.
+func (st student) labelStream(ctx context.Context) ([]corpus.Example, error) {
+	labelled, err := st.selfLabel(ctx, st.stream)
+	if err != nil || st.Spread == 0 {
+		return labelled, err
+	}
+	texts, entities := make([]string, len(labelled)), make([][]model.Span, len(labelled))
+	for i, example := range labelled {
+		texts[i] = example.Text
+		entities[i] = slices.DeleteFunc(model.Resolve(example.Spans, false), func(e model.Span) bool { return e.Score < st.Threshold })
+	}
+	for i, names := range spread(texts, entities, st.Spread) {
+		for _, label := range names {
+			labelled[i].Spans = overrule(labelled[i].Spans, label, st.SpreadScore)
 		}
 	}
 	return labelled, nil
@@ -127,8 +132,12 @@ func (st student) fit(ctx context.Context, steps int, stream []corpus.Example, s
 	defer optimizer.Moments.Free()
 
 	schedule := train.Schedule{Rates: st.Rates, Warmup: 0.1}
-	streams, replays := st.batches(stream, streamPieces), st.batches(st.replay, replayPieces)
-	corrections, treebank := st.batches(st.corrections, correctionPieces), train.Cut(st.Prepare, st.treebank)
+	corrected, treebank := train.Cut(st.Prepare, st.corrections), train.Cut(st.Prepare, st.treebank)
+	for i := range corrected {
+		corrected[i].HandlesLabelled = true
+	}
+	streams, replays := st.batches(train.Cut(st.Prepare, stream), streamPieces), st.batches(train.Cut(st.Prepare, st.replay), replayPieces)
+	corrections := st.batches(corrected, correctionPieces)
 	for step := 0; step < steps && err == nil; step++ {
 		b := batch{stream: streams(), replay: replays(), corrections: corrections(), treebank: train.Draw(treebank, treebankPieces, st.random)}
 		err = st.Thread.Do(ctx, func(s *tensor.Scope) error {
@@ -139,9 +148,8 @@ func (st student) fit(ctx context.Context, steps int, stream []corpus.Example, s
 	return err
 }
 
-// batches returns a source of batches that goes through the examples again and again.
-func (st student) batches(examples []corpus.Example, pieces int) func() []align.Passage {
-	passages := train.Cut(st.Prepare, examples)
+// batches returns a source of batches that goes through the passages again and again.
+func (st student) batches(passages []align.Passage, pieces int) func() []align.Passage {
 	var queue [][]align.Passage
 	return func() (next []align.Passage) {
 		if len(queue) == 0 {
@@ -173,6 +181,9 @@ func (st student) loss(s *tensor.Scope, b batch, selfLabels float64) *tensor.Ten
 	source := readSource(s, st.Network, b.treebank, st.parent)
 	if st.Parsing > 0 && len(b.treebank) > 0 {
 		add(st.Parsing, st.ParsingLoss(s, source, b.treebank))
+	}
+	if st.Anchor > 0 && len(b.treebank) > 0 {
+		add(st.Anchor, st.TaggingLoss(s, source, b.treebank, 1))
 	}
 	if st.MMD > 0 && source.DPStart != nil {
 		add(st.MMD, dadp.AdaptationLoss(s, source, stream))

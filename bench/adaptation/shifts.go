@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -69,20 +70,17 @@ var shifts = []struct {
 // gold returns an example's entities of the shift's types, under the model's names.
 func (s shift) gold(example corpus.Example) (spans []model.Span) {
 	for _, span := range example.Spans {
-		if span.Type = s.types[span.Type]; span.Type != "" {
+		if span.Type = s.types[span.Type]; s.counts(example.Text, span) {
 			spans = append(spans, span)
 		}
 	}
 	return spans
 }
 
-func (s shift) counts(span model.Span) bool {
-	for _, name := range s.types {
-		if span.Type == name {
-			return true
-		}
-	}
-	return false
+// counts reports whether a span is of one of the shift's types, and no handle.
+func (s shift) counts(text string, span model.Span) bool {
+	isHandle := text[span.Start] == '@' || strings.HasSuffix(strings.TrimSpace(text[:span.Start]), "@")
+	return !isHandle && slices.Contains(slices.Collect(maps.Values(s.types)), span.Type)
 }
 
 // f1 scores a model on the shift's types, without handles.
@@ -97,10 +95,7 @@ func (l *lab) f1(ctx context.Context, s shift, b *bundle.Bundle) (float64, error
 	}
 	var table score.Table
 	for i, example := range examples {
-		ignored := func(span model.Span) bool {
-			return !s.counts(span) || example.Text[span.Start] == '@' || strings.HasSuffix(strings.TrimSpace(example.Text[:span.Start]), "@")
-		}
-		table.Add(slices.DeleteFunc(s.gold(example), ignored), slices.DeleteFunc(found[i], ignored))
+		table.Add(s.gold(example), slices.DeleteFunc(found[i], func(span model.Span) bool { return !s.counts(example.Text, span) }))
 	}
 	return table.Total().F1(), nil
 }
@@ -113,10 +108,10 @@ func (l *lab) correct(ctx context.Context, s shift, examples []corpus.Example) (
 	}
 	corrected := make([]corpus.Example, len(examples))
 	for i, example := range examples {
-		spans := slices.DeleteFunc(s.gold(example), func(span model.Span) bool { return example.Text[span.Start:span.End] == "@" })
+		spans := s.gold(example)
 		for _, span := range found[i] {
 			clashes := slices.ContainsFunc(spans, func(right model.Span) bool { return right.Start < span.End && span.Start < right.End })
-			if span.Score = 0; !s.counts(span) && !clashes {
+			if span.Score = 0; !s.counts(example.Text, span) && !clashes {
 				spans = append(spans, span)
 			}
 		}

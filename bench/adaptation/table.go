@@ -28,7 +28,7 @@ type row struct {
 func chooseRows() ([]row, error) {
 	if *variants == "" {
 		paper := round.Shipped
-		paper.SelfLabels = 0
+		paper.SelfLabels, paper.Anchor = 0, 0
 		alone := paper
 		alone.Parsing, alone.Replay = 0, 0
 		return []row{

@@ -16,6 +16,8 @@ type Passage struct {
 	model.Passage
 	Entities []Entity
 	Arcs     []Arc
+	// HandlesLabelled says that a handle without an entity is meant to be none. Corpora disagree on that.
+	HandlesLabelled bool
 }
 
 // Entity covers the words First to Last, inclusive.
@@ -62,6 +64,15 @@ func Unlabelled(passages []Passage) []model.Passage {
 		plain[i] = passage.Passage
 	}
 	return plain
+}
+
+// Reportable returns spans as a model would report them: in whole words, without "@" or "#" at their ends.
+func Reportable(words []model.Word, spans []model.Span) []model.Span {
+	var reportable []model.Span
+	for _, e := range entities(words, spans) {
+		reportable = append(reportable, model.Span{Start: int(words[e.First].Start), End: int(words[e.Last].End), Type: e.Type})
+	}
+	return reportable
 }
 
 // touched returns the range of words that share a byte with start to end.

@@ -56,3 +56,10 @@ func TestLabelsAreCountedFromTheirWindow(t *testing.T) {
 		t.Errorf("got %v and %v", got[0].Entities, got[1].Entities)
 	}
 }
+
+func TestReportable(t *testing.T) {
+	got := align.Reportable(tokenize.Words("to #Oslo"), []model.Span{{Start: 3, End: 6, Type: "place"}})
+	if want := []model.Span{{Start: 4, End: 8, Type: "place"}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

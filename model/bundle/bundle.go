@@ -17,9 +17,10 @@ import (
 	"spanstream/model/tokenize"
 )
 
+// The names of a bundle's files.
 const (
-	manifestFile = "manifest.json"
-	weightsFile  = "weights.safetensors"
+	ManifestFile = "manifest.json"
+	WeightsFile  = "weights.safetensors"
 )
 
 // Bundle is a saved model in memory, checked against its manifest.
@@ -37,8 +38,7 @@ func New(manifest Manifest, tensors map[string]safetensors.Tensor) (*Bundle, err
 		return nil, err
 	}
 	manifest.Format, manifest.Tokenizer, manifest.WeightsSHA256 = format, tokenize.Version, checksum(weights.Bytes())
-	manifest.Version = checksum(fmt.Appendf(nil, "%s %s %s %q %v",
-		manifest.WeightsSHA256, manifest.Encoder.SHA256, manifest.Architecture, manifest.Types, manifest.Threshold))[:12]
+	manifest.Version = manifest.digest()
 	return &Bundle{Manifest: manifest, Tensors: tensors, weights: weights.Bytes()}, manifest.validate()
 }
 
@@ -57,35 +57,48 @@ func Read(dir string) (*Bundle, error) {
 }
 
 func read(folder fs.FS) (*Bundle, error) {
-	content, err := fs.ReadFile(folder, manifestFile)
+	manifest, err := fs.ReadFile(folder, ManifestFile)
 	if err != nil {
 		return nil, err
 	}
-	b := &Bundle{}
-	if err = json.Unmarshal(bytes.TrimPrefix(content, []byte("\ufeff")), &b.Manifest); err == nil {
+	weights, err := fs.ReadFile(folder, WeightsFile)
+	if err != nil {
+		return nil, err
+	}
+	return FromBytes(manifest, weights)
+}
+
+// FromBytes is Read for the content of a bundle's two files.
+func FromBytes(manifest, weights []byte) (*Bundle, error) {
+	b := &Bundle{weights: weights}
+	err := json.Unmarshal(bytes.TrimPrefix(manifest, []byte("\ufeff")), &b.Manifest)
+	if err == nil {
 		err = b.validate()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", manifestFile, err)
+		return nil, fmt.Errorf("%s: %w", ManifestFile, err)
 	}
-	if b.weights, err = fs.ReadFile(folder, weightsFile); err != nil {
-		return nil, err
+	if sum := checksum(weights); sum != b.WeightsSHA256 {
+		return nil, fmt.Errorf("%s is damaged or from another bundle: its sha256 is %s, not %s", WeightsFile, sum, b.WeightsSHA256)
 	}
-	if sum := checksum(b.weights); sum != b.WeightsSHA256 {
-		return nil, fmt.Errorf("%s is damaged or from another bundle: its sha256 is %s, not %s", weightsFile, sum, b.WeightsSHA256)
-	}
-	file, err := safetensors.Parse(b.weights)
+	file, err := safetensors.Parse(weights)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", weightsFile, err)
+		return nil, fmt.Errorf("%s: %w", WeightsFile, err)
 	}
 	b.Tensors = file.Tensors
 	return b, nil
 }
 
+// Bytes returns the content of the bundle's two files. The caller must not change weights.
+func (b *Bundle) Bytes() (manifest, weights []byte, err error) {
+	manifest, err = json.MarshalIndent(b.Manifest, "", "  ")
+	return append(manifest, '\n'), b.weights, err
+}
+
 // Write saves the bundle in a folder. The manifest goes last, so a write that
 // was cut short never reads as a bundle.
 func (b *Bundle) Write(dir string) error {
-	manifest, err := json.MarshalIndent(b.Manifest, "", "  ")
+	manifest, weights, err := b.Bytes()
 	if err != nil {
 		return err
 	}
@@ -95,10 +108,10 @@ func (b *Bundle) Write(dir string) error {
 			return err
 		})
 	}
-	if err := write(weightsFile, b.weights); err != nil {
+	if err := write(WeightsFile, weights); err != nil {
 		return err
 	}
-	return write(manifestFile, append(manifest, '\n'))
+	return write(ManifestFile, manifest)
 }
 
 // CheckWritable fails now if Write would fail later for want of a folder or of rights.

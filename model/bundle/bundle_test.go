@@ -51,6 +51,7 @@ func TestDamageIsNamed(t *testing.T) {
 		{"manifest.json", `"tokenizer": 1`, `"tokenizer": 9`, "tokenizer is 9"},
 		{"manifest.json", `"menus"`, `"../menus"`, `domain "../menus" must be`},
 		{"manifest.json", `"threshold": 0.5`, `"threshold": 0`, "threshold is 0"},
+		{"manifest.json", `"threshold": 0.5`, `"threshold": 0.4`, "but the model that it describes is"},
 		{"manifest.json", `"dish"`, ``, "it lists 0 types"},
 		{"weights.safetensors", "F32", "I32", "weights.safetensors is damaged"},
 	} {

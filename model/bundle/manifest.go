@@ -3,6 +3,7 @@
 package bundle
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -65,12 +66,12 @@ const (
 	Unlabelled  Role = "unlabelled"
 )
 
-var domainName = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_-]{0,63}$`)
+var domainName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
-// CheckDomain refuses a name that could not end a topic's name.
+// CheckDomain refuses a name that the stage's settings would.
 func CheckDomain(domain string) error {
-	if !domainName.MatchString(domain) {
-		return fmt.Errorf("domain %q must be 1 to 64 letters, digits, _ or -", domain)
+	if !domainName.MatchString(domain) || domain == "auto" {
+		return fmt.Errorf("domain %q must be 1 to 64 lower-case letters, digits, _ or -, and not auto", domain)
 	}
 	return nil
 }
@@ -89,6 +90,16 @@ func (m Manifest) validate() error {
 		return fmt.Errorf("it lists %d types and %d relations; there must be a type, and at most %d of each", len(m.Types), len(m.Relations), maxClasses)
 	case !(m.Threshold > 0 && m.Threshold <= 1):
 		return fmt.Errorf("threshold is %v; it must be above 0 and at most 1", m.Threshold)
+	case m.Version != m.digest():
+		return fmt.Errorf("version is %q, but the model that it describes is %s; after an edit, put that in its place", m.Version, m.digest())
 	}
 	return CheckDomain(m.Domain)
+}
+
+func (m Manifest) digest() string {
+	architecture := bytes.Join(bytes.Fields(m.Architecture), nil)
+	if len(architecture) == 0 {
+		architecture = []byte("null") // as it is once written
+	}
+	return checksum(fmt.Appendf(nil, "%s %s %s %q %v", m.WeightsSHA256, m.Encoder.SHA256, architecture, m.Types, m.Threshold))[:12]
 }

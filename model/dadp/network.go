@@ -53,6 +53,12 @@ func New(s *tensor.Scope, blueprint Blueprint) (*Network, error) {
 	}
 	n := &Network{Blueprint: blueprint}
 	random := rand.New(rand.NewPCG(n.Seed, 0))
+	built := false
+	defer func() { // also when an operation fails, as when the device's memory runs out
+		if !built {
+			n.Free()
+		}
+	}()
 	var err error
 	if n.tokenizer, err = tokenize.Load(n.EncoderDir); err != nil {
 		return nil, err
@@ -61,11 +67,9 @@ func New(s *tensor.Scope, blueprint Blueprint) (*Network, error) {
 		AdapterRank: n.AdapterRank, Full: n.FullTuning, Dropout: n.Dropout.Encoder, Trained: &n.Weights, Random: random,
 	})
 	if err != nil {
-		n.Weights.Free()
 		return nil, err
 	}
 	if most := n.encoder.MaxPieces() - 2; n.WindowPieces > most {
-		n.Free()
 		return nil, fmt.Errorf("window_pieces is %d, but the encoder reads %d at most", n.WindowPieces, most)
 	}
 
@@ -82,6 +86,7 @@ func New(s *tensor.Scope, blueprint Blueprint) (*Network, error) {
 	n.dp = b.biaffine("dp.biaffine", n.MLPSize, 1+len(n.Relations))
 	n.nerStart, n.nerEnd = b.mlp("ner.start", width, n.MLPSize), b.mlp("ner.end", width, n.MLPSize)
 	n.ner = b.biaffine("ner.biaffine", 3*n.MLPSize, 1+len(n.Types))
+	built = true
 	return n, nil
 }
 
@@ -93,7 +98,9 @@ func (n *Network) Prepare(text string) *model.Document {
 // Free releases the network's weights.
 func (n *Network) Free() {
 	n.Weights.Free()
-	n.encoder.Free()
+	if n.encoder != nil {
+		n.encoder.Free()
+	}
 }
 
 // Reading is what the shared layers and the DP MLPs make of a batch of

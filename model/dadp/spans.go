@@ -1,6 +1,8 @@
 package dadp
 
 import (
+	"errors"
+	"math"
 	"slices"
 
 	"spanstream/model"
@@ -41,9 +43,8 @@ func (n *Network) TaggingLoss(s *tensor.Scope, r Reading, labelled []align.Passa
 			gold[pair{p, entity.First, entity.Last}] = entity
 		}
 	}
-	// Corpora disagree on whether a handle is an entity, so an untagged one teaches nothing.
 	pairs := slices.DeleteFunc(n.spanPairs(r.Passages), func(p pair) bool {
-		return wholeHandle(r.Passages[p.passage].Words(), p) && gold[p].Type == ""
+		return !labelled[p.passage].HandlesLabelled && wholeHandle(r.Passages[p.passage].Words(), p) && gold[p].Type == ""
 	})
 	classes := 1 + len(n.Types)
 	targets := make([]float32, len(pairs)*classes)
@@ -70,14 +71,18 @@ func wholeHandle(words []model.Word, p pair) bool {
 
 // Find returns each passage's spans whose likeliest type has a probability of
 // at least threshold. The DP biaffine is not needed for it.
-func (n *Network) Find(s *tensor.Scope, r Reading, threshold float32) []model.Finding {
+func (n *Network) Find(s *tensor.Scope, r Reading, threshold float32) ([]model.Finding, error) {
 	pairs := n.spanPairs(r.Passages)
 	probabilities := s.Floats(s.Softmax(n.spanScores(s, r, pairs)))
 	findings := make([]model.Finding, len(r.Passages))
 	classes := 1 + len(n.Types)
 	for i, p := range pairs {
 		byType := probabilities[i*classes+1 : (i+1)*classes]
-		if best := slices.Max(byType); best >= threshold {
+		best := slices.Max(byType)
+		if math.IsNaN(float64(best)) { // or a broken model would pass for one that finds nothing
+			return nil, errors.New("the network's scores are not numbers")
+		}
+		if best >= threshold {
 			words := r.Passages[p.passage].Words()
 			findings[p.passage].Candidates = append(findings[p.passage].Candidates, model.Span{
 				Start: int(words[p.start].Start), End: int(words[p.end].End),
@@ -85,5 +90,5 @@ func (n *Network) Find(s *tensor.Scope, r Reading, threshold float32) []model.Fi
 			})
 		}
 	}
-	return findings
+	return findings, nil
 }

@@ -1,6 +1,7 @@
 package dadp
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +13,24 @@ import (
 	"spanstream/model/tensor/tensortest"
 )
 
-// At threshold 0, Find returns every span that the network may ever report.
+// findAll returns every span that the network may ever report.
+func findAll(t *testing.T, s *tensor.Scope, n *Network, passages []model.Passage) []model.Finding {
+	findings, err := n.Find(s, n.Read(s, passages), 0)
+	if err != nil {
+		t.Error(err)
+	}
+	return findings
+}
+
+func TestANaNIsAnErrorAndNotSilence(t *testing.T) {
+	withNetwork(t, tensor.Float32, func(s *tensor.Scope, n *Network) {
+		s.Assign(n.nerStart.bias, s.Scale(n.nerStart.bias, math.NaN()))
+		if findings, err := n.Find(s, n.Read(s, n.Prepare("we saw Oslo").Passages()), 0.5); err == nil {
+			t.Errorf("got %v", findings)
+		}
+	})
+}
+
 func TestWhichSpansCanBeEntities(t *testing.T) {
 	withNetwork(t, tensor.Float32, func(s *tensor.Scope, n *Network) {
 		for text, want := range map[string][]string{
@@ -23,7 +41,7 @@ func TestWhichSpansCanBeEntities(t *testing.T) {
 			"@ #":                            nil,
 		} {
 			var got []string
-			for _, span := range n.Find(s, n.Read(s, n.Prepare(text).Passages()), 0)[0].Candidates {
+			for _, span := range findAll(t, s, n, n.Prepare(text).Passages())[0].Candidates {
 				got = append(got, text[span.Start:span.End])
 			}
 			if !slices.Equal(got, want) {
@@ -37,7 +55,7 @@ func TestOverlappingWindowsScoreEachSpanOnce(t *testing.T) {
 	withNetwork(t, tensor.Float32, func(s *tensor.Scope, n *Network) {
 		const words = 100
 		passages, seen := n.Prepare(strings.Repeat("tea ", words)).Passages(), map[[2]int]int{}
-		for _, finding := range n.Find(s, n.Read(s, passages), 0) {
+		for _, finding := range findAll(t, s, n, passages) {
 			for _, span := range finding.Candidates {
 				seen[[2]int{span.Start, span.End}]++
 			}

@@ -28,7 +28,9 @@ func (t Tagger) Tag(ctx context.Context, passages []model.Passage) (findings []m
 	}
 	err = t.Thread.Do(ctx, func(s *tensor.Scope) error {
 		reading := t.Read(s, passages)
-		findings = t.Find(s, reading, t.Threshold)
+		if findings, err = t.Find(s, reading, t.Threshold); err != nil {
+			return err
+		}
 		for i, pooled := range reading.Pooled(s) {
 			findings[i].Pooled = pooled
 		}

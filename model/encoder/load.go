@@ -23,7 +23,7 @@ type Tuning struct {
 }
 
 // Load reads config.json and model.safetensors from dir onto the scope's device.
-func Load(s *tensor.Scope, dir string, tuning Tuning) (_ *Encoder, err error) {
+func Load(s *tensor.Scope, dir string, tuning Tuning) (loaded *Encoder, err error) {
 	c, err := readConfig(dir)
 	if err != nil {
 		return nil, err
@@ -36,6 +36,11 @@ func Load(s *tensor.Scope, dir string, tuning Tuning) (_ *Encoder, err error) {
 	defer func() { err = errors.Join(err, closeFile()) }()
 
 	e := &Encoder{config: c, dropout: tuning.Dropout}
+	defer func() {
+		if loaded == nil {
+			e.Free()
+		}
+	}()
 	l := loader{Tuning: tuning, scope: s, encoder: e, stored: plainNames(file.Tensors, c.ModelType)}
 	e.pieces = l.weight("pieces", []int{c.Vocabulary, c.Width}, "embeddings.word_embeddings.weight")
 	e.positions = l.weight("positions", []int{c.Positions, c.Width}, "embeddings.position_embeddings.weight")
@@ -54,7 +59,6 @@ func Load(s *tensor.Scope, dir string, tuning Tuning) (_ *Encoder, err error) {
 		})
 	}
 	if l.err != nil {
-		e.Free()
 		return nil, fmt.Errorf("%s: %w", path, l.err)
 	}
 	return e, nil

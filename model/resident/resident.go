@@ -18,6 +18,8 @@ import (
 type Models struct {
 	model.Registry
 	thread *tensor.Thread
+	// loader has one core of its own, so that a swap doesn't hold up the batches.
+	loader *tensor.Thread
 }
 
 // Start opens the device. device and precision are as users write them; cores 0 means all.
@@ -30,17 +32,17 @@ func Start(device, precision string, cores int) (*Models, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Models{thread: thread}, nil
+	options.Cores = 1
+	loader, err := tensor.NewThread(options)
+	if err != nil {
+		thread.Close()
+		return nil, err
+	}
+	return &Models{thread: thread, loader: loader}, nil
 }
 
 // Placement says where and how the models compute, such as "cpu, fp32".
-func (m *Models) Placement() string {
-	options := m.thread.Options()
-	if options.Int8 {
-		return fmt.Sprintf("%s, int8", options.Device)
-	}
-	return fmt.Sprintf("%s, %s", options.Device, options.Precision)
-}
+func (m *Models) Placement() string { return m.thread.Options().String() }
 
 // Serve makes b the domain's model, fetching its encoder if need be. The model
 // that it replaces is freed once its last handle is released.
@@ -49,16 +51,18 @@ func (m *Models) Serve(ctx context.Context, domain string, b *bundle.Bundle, pro
 	if err != nil {
 		return fmt.Errorf("model %s needs its encoder: %w", b.Name, err)
 	}
-	tagger, err := dadp.OpenTagger(ctx, m.thread, b, encoder.Dir)
+	tagger, err := dadp.OpenTagger(ctx, m.loader, b, encoder.Dir)
 	if err != nil {
 		return fmt.Errorf("loading model %s for %s: %w", b.Name, domain, err)
 	}
+	tagger.Thread = m.thread
 	m.Set(domain, tagger, tagger.Free)
 	return nil
 }
 
 // Close frees the models and the device.
 func (m *Models) Close() {
+	m.loader.Close()
 	m.thread.Close()
 	m.Registry.Close()
 }

@@ -53,7 +53,7 @@ func parseDevice(name string) (Device, error) {
 
 func checkCard(card int32) error {
 	if err := loadCUDA(); err != nil {
-		return fmt.Errorf("%w; use --device cpu, or build with LIBTORCH_VARIANT=cuda129", err)
+		return fmt.Errorf("%w; a GPU needs a build with LIBTORCH_VARIANT=cuda129", err)
 	}
 	if cards := libtch.AtcCudaDeviceCount(); card >= cards {
 		return fmt.Errorf("libtorch sees %d CUDA cards; check the driver and CUDA_VISIBLE_DEVICES", max(cards, 0))
@@ -93,6 +93,19 @@ type Options struct {
 	// Int8 asks for an encoder that no longer learns to be quantised. The rest stays at Precision.
 	Int8  bool
 	Cores int // 0 means all that the process may use
+
+	noCUDA error // why "auto" chose the CPU
+}
+
+func (o Options) String() string {
+	description := fmt.Sprintf("%s, %s", o.Device, o.Precision)
+	if o.Int8 {
+		description = fmt.Sprintf("%s, int8", o.Device)
+	}
+	if o.noCUDA != nil {
+		description += fmt.Sprintf(" (no CUDA: %v)", o.noCUDA)
+	}
+	return description
 }
 
 // ParseOptions reads a device and a precision as users write them. The precision
@@ -102,6 +115,9 @@ func ParseOptions(device, precision string, cores int) (o Options, err error) {
 	o = Options{Precision: Float32, Cores: cores}
 	if o.Device, err = parseDevice(device); err != nil {
 		return o, err
+	}
+	if device == "auto" {
+		o.noCUDA = checkCard(0)
 	}
 	switch precision {
 	case "auto":

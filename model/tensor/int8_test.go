@@ -47,7 +47,7 @@ func checkInt8(t *testing.T, s *Scope, rows, in, out int) []float32 {
 	got := s.Floats(s.Int8Linear(x, layer))
 	for i := range want {
 		tolerance := 0.05 * math.Sqrt(float64(in)) // five standard deviations of the weights' rounding
-		if i%out == 0 { // equal weights all round the same way
+		if i%out == 0 {                            // equal weights all round the same way
 			tolerance += 0.035 * math.Abs(float64(want[i]))
 		}
 		if !(math.Abs(float64(got[i]-want[i])) < tolerance) {
