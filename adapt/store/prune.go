@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"spanstream/model/bundle"
 )
 
 // grace spares what was just written, as its writer may be about to record it.
@@ -62,7 +64,7 @@ func (d *Domain) pruneVersions(ctx context.Context, keep int, spare []string) er
 		if _, moved, err := d.After(ctx, latest.Number); moved || err != nil {
 			return err
 		}
-		if err := deleteAll(ctx, d.blobs, []string{d.versionKey(version.name, manifestFile), d.versionKey(version.name, weightsFile)}); err != nil {
+		if err := deleteAll(ctx, d.blobs, []string{d.versionKey(version.name, bundle.ManifestFile), d.versionKey(version.name, bundle.WeightsFile)}); err != nil {
 			return err
 		}
 	}

@@ -43,7 +43,7 @@ func TestPruneKeepsTheLastWritten(t *testing.T) {
 	ctx, d := t.Context(), openDomain(t, t.TempDir())
 	line := startLine(t, d, "base", "b", "c", "d", "e")
 	for i, b := range line {
-		for _, file := range []string{manifestFile, weightsFile} {
+		for _, file := range []string{bundle.ManifestFile, bundle.WeightsFile} {
 			check(t, os.Chtimes(d.blobs.place(d.versionKey(b.Version, file)), time.Time{}, time.Unix(int64(i+1), 0)))
 		}
 	}

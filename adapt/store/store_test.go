@@ -154,8 +154,8 @@ func testVersionsAreImmutableAndChecked(t *testing.T, state string) {
 	check(t, err)
 	b.Version = a.Version
 	failsSaying(t, d.PutVersion(ctx, b), "already holds other weights")
-	overwrite(t, d.blobs, d.versionKey(a.Version, weightsFile), string(weights))
+	overwrite(t, d.blobs, d.versionKey(a.Version, bundle.WeightsFile), string(weights))
 	failsSaying(t, errorOf(d.Version(ctx, a.Version)), a.Version, "damaged")
-	overwrite(t, d.blobs, d.versionKey(a.Version, manifestFile), string(manifest))
+	overwrite(t, d.blobs, d.versionKey(a.Version, bundle.ManifestFile), string(manifest))
 	failsSaying(t, errorOf(d.Version(ctx, a.Version)), a.Version, "is of version")
 }

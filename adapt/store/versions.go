@@ -12,11 +12,6 @@ import (
 	"spanstream/model/bundle"
 )
 
-const (
-	manifestFile = "manifest.json"
-	weightsFile  = "weights.safetensors"
-)
-
 func (d *Domain) versionKey(version, file string) string {
 	return d.key("versions/" + version + "/" + file)
 }
@@ -32,11 +27,11 @@ func (d *Domain) PutVersion(ctx context.Context, b *bundle.Bundle) error {
 		return err
 	}
 	// The manifest goes last: a version exists once it does.
-	weightsErr := d.blobs.put(ctx, d.versionKey(b.Version, weightsFile), weights)
+	weightsErr := d.blobs.put(ctx, d.versionKey(b.Version, bundle.WeightsFile), weights)
 	if err := unless(errExists, weightsErr); err != nil {
 		return err
 	}
-	if err := unless(errExists, d.blobs.put(ctx, d.versionKey(b.Version, manifestFile), manifest)); err != nil || weightsErr == nil {
+	if err := unless(errExists, d.blobs.put(ctx, d.versionKey(b.Version, bundle.ManifestFile), manifest)); err != nil || weightsErr == nil {
 		return err
 	}
 	stored, err := d.Version(ctx, b.Version)
@@ -53,9 +48,9 @@ func (d *Domain) Version(ctx context.Context, version string) (*bundle.Bundle, e
 		return nil, err
 	}
 	var weights []byte
-	manifest, err := d.blobs.get(ctx, d.versionKey(version, manifestFile))
+	manifest, err := d.blobs.get(ctx, d.versionKey(version, bundle.ManifestFile))
 	if err == nil {
-		weights, err = d.blobs.get(ctx, d.versionKey(version, weightsFile))
+		weights, err = d.blobs.get(ctx, d.versionKey(version, bundle.WeightsFile))
 	}
 	if errors.Is(err, ErrNotFound) {
 		return nil, fmt.Errorf("version %s of %s is %w: it was pruned, or never stored", version, d.name, ErrNotFound)
@@ -64,7 +59,7 @@ func (d *Domain) Version(ctx context.Context, version string) (*bundle.Bundle, e
 	}
 	b, err := bundle.FromBytes(manifest, weights)
 	if err == nil && b.Version != version {
-		err = fmt.Errorf("%s is of version %s", manifestFile, b.Version)
+		err = fmt.Errorf("%s is of version %s", bundle.ManifestFile, b.Version)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.blobs.place(d.versionKey(version, "")), err)
@@ -87,7 +82,7 @@ func (d *Domain) listVersions(ctx context.Context) ([]listedVersion, error) {
 	var versions []listedVersion
 	for _, file := range files {
 		name, base, _ := strings.Cut(strings.TrimPrefix(file.key, prefix), "/")
-		if base != manifestFile && base != weightsFile {
+		if base != bundle.ManifestFile && base != bundle.WeightsFile {
 			continue
 		}
 		if len(versions) == 0 || versions[len(versions)-1].name != name {

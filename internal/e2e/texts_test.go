@@ -1,0 +1,108 @@
+package e2e
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode"
+
+	"pgregory.net/rapid"
+
+	"spanstream/wire"
+)
+
+func tag(t *testing.T, domain string, texts []string) []wire.Event {
+	t.Helper()
+	var input strings.Builder
+	for i, text := range texts {
+		input.WriteString(postLine(t, strconv.Itoa(i), domain, text))
+	}
+	events := parseEvents(t, output(t, command(t, "tag"), input.String()))
+	if len(events) != len(texts) {
+		t.Fatalf("%d events for %d posts", len(events), len(texts))
+	}
+	for i, event := range events {
+		checkSlices(t, texts[i], event)
+	}
+	return events
+}
+
+func checkSlices(t *testing.T, text string, event wire.Event) {
+	t.Helper()
+	runes, previousEnd := []rune(text), 0
+	for _, e := range event.Entities {
+		switch {
+		case e.Start < previousEnd || e.Start >= e.End || e.End > len(runes) || string(runes[e.Start:e.End]) != e.Text:
+			t.Errorf("%q: %+v is not an exact slice after the one before", text, e)
+		case e.Text != strings.TrimSpace(e.Text) || runes[e.Start] == '#' || runes[e.Start] == '@':
+			t.Errorf("%q: %+v has white space or a marker at its edge", text, e)
+		case e.End < len(runes) && unicode.Is(unicode.Mn, runes[e.End]) && unicode.IsLetter(runes[e.End-1]):
+			t.Errorf("%q: %+v parts a mark from its letter", text, e)
+		}
+		previousEnd = e.End
+	}
+}
+
+func texts(event wire.Event) (found []string) {
+	for _, e := range event.Entities {
+		found = append(found, e.Text)
+	}
+	return found
+}
+
+func TestAwkwardTexts(t *testing.T) {
+	for domain, want := range map[string]map[string][]string{
+		"social": {
+			"🛶🛶 paddled from Berlin to Hamburg":                                                    {"Berlin", "Hamburg"},
+			"flying \u200b to Lon\u200ddon \u200c next week":                                       {"Lon\u200ddon"},
+			"Back in Chicago\r\n":                                                                  {"Chicago"},
+			"moved to" + strings.Repeat(" ", 200) + "Texas":                                        {"Texas"},
+			strings.Repeat("Nothing happened for a long while. ", 150) + "Then we flew to Canada.": {"Canada"},
+			"RT @example: floods in Texas https://example.org/London?to=Paris":                     {"Texas"},
+			"": nil, " \t\u00a0\r\n\u200b": nil, "@ #": nil,
+		},
+		"biomedical": {
+			"Cisplatin-induced nephrotoxicity was rare.":     {"Cisplatin", "nephrotoxicity"},
+			"Patients received morphine;ketamine;lidocaine.": {"morphine", "ketamine", "lidocaine"},
+			"She developed Guillain-Barre\u0301 syndrome.":   {"Guillain-Barre\u0301 syndrome"},
+			"They were given lithium. Hypotension followed.": {"lithium", "Hypotension"},
+			"Rats were injected with α-methyldopa.":          {"α-methyldopa"},
+		},
+	} {
+		var posts []string
+		for text := range want {
+			posts = append(posts, text)
+		}
+		for i, event := range tag(t, domain, posts) {
+			if got := texts(event); !slices.Equal(got, want[posts[i]]) {
+				t.Errorf("%.80q: got %q, want %q", posts[i], got, want[posts[i]])
+			}
+		}
+	}
+}
+
+func TestEntitiesDoNotDependOnTheBatch(t *testing.T) {
+	const post = "Georgia beat Portugal in Germany last night"
+	alone := tag(t, "social", []string{post})[0].Entities
+	beside := tag(t, "social", []string{strings.Repeat("so much rain in Wales and ", 40), post, "hi", post})
+	if len(alone) == 0 || !sameEntities(alone, beside[1].Entities) || !sameEntities(alone, beside[3].Entities) {
+		t.Errorf("alone %v; in a batch %v and %v", alone, beside[1].Entities, beside[3].Entities)
+	}
+}
+
+func TestAnyStringGivesExactSlices(t *testing.T) {
+	known := rapid.SampledFrom([]string{
+		"Paris", "New York", "aspirin", "heart failure", " ", " ", "\r\n", "#", "@", "-", ". ", "\u0301", "\u200d", "👩‍🔬", "北京", "&amp;", "http://x.example/", "[SEP]", "\x00",
+	})
+	parts := rapid.SliceOfN(rapid.OneOf(known, known, rapid.String()), 0, 30)
+	var posts []string
+	for seed := range 150 {
+		posts = append(posts, strings.Join(parts.Example(seed), ""))
+	}
+	for _, domain := range []string{"social", "biomedical"} {
+		if !slices.ContainsFunc(tag(t, domain, posts), func(event wire.Event) bool { return len(event.Entities) > 0 }) {
+			t.Errorf("%s: no post had an entity, so nothing was checked", domain)
+		}
+	}
+}
