@@ -20,7 +20,7 @@ def seconds_by_setting(encoder: str, texts: list[str]) -> dict[str, float]:
     with torch.no_grad():
         model.classifier.bias[0] = 100
     tokenizer = AutoTokenizer.from_pretrained(encoder)
-    tag = pipeline("token-classification", model=model, tokenizer=tokenizer, aggregation_strategy="simple", device="cpu")
+    tag = pipeline("ner", model=model, tokenizer=tokenizer, aggregation_strategy="simple", device="cpu")
     tag(texts[:64], batch_size=8)
     seconds = {}
     for batch_size in BATCH_SIZES:

@@ -71,17 +71,11 @@ def piece_ids(tokenizer: PreTrainedTokenizerBase, text: str) -> list[int]:
 
 def main() -> None:
     """Print a line of encoders and special ids, then a line for each word."""
-    tokenizers = [
-        (AutoTokenizer.from_pretrained(name), prefix)
-        for name, prefix in ENCODERS.items()
-    ]
+    tokenizers = [(AutoTokenizer.from_pretrained(name), prefix) for name, prefix in ENCODERS.items()]
     specials = [tokenizer.encode("") for tokenizer, _ in tokenizers]
     print(json.dumps({"encoders": list(ENCODERS), "specials": specials}))
     for word in WORDS:
-        ids = [
-            piece_ids(tokenizer, prefix + normalize(word))
-            for tokenizer, prefix in tokenizers
-        ]
+        ids = [piece_ids(tokenizer, prefix + normalize(word)) for tokenizer, prefix in tokenizers]
         print(json.dumps({"word": word, "ids": ids}))
 
 
