@@ -120,7 +120,7 @@ func Default() Config {
 		Precision:      "auto",
 		OffsetUnit:     "codepoint",
 		MaxTextBytes:   64 << 10,
-		Batch:          Batch{Pieces: 512, Wait: 2 * time.Millisecond},
+		Batch:          Batch{Pieces: 192, Wait: 2 * time.Millisecond},
 		Queue:          Queue{Pieces: 8192, Bytes: 16 << 20},
 		Log:            Log{Level: "info", Format: "text"},
 		Adapt: Adapt{

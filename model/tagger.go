@@ -19,6 +19,8 @@ type Info struct {
 	Name    string
 	Version string
 	Types   []string
+	// Parallel is how many calls of Tag can run at once; 0 means 1.
+	Parallel int
 }
 
 // Finding is what a model saw in one passage.

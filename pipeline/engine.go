@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
@@ -44,10 +43,11 @@ type job struct {
 
 // engine is the part of the stage that knows nothing of Kafka: records in, tagged jobs out.
 type engine struct {
-	cfg     config.Config
-	decoder *consumers.Decoder
-	log     *slog.Logger
-	metrics *metrics
+	cfg      config.Config
+	decoder  *consumers.Decoder
+	log      *slog.Logger
+	metrics  *metrics
+	parallel int // batches that the models take at once
 
 	// Both serve their waiters in order, so no partition starves another.
 	pieces, bytes *semaphore.Weighted
@@ -63,15 +63,18 @@ func newEngine(cfg config.Config, models *model.Registry, log *slog.Logger, regi
 	if err != nil {
 		return nil, err
 	}
+	parallel := 1
+	eachModel(models, func(_ string, info model.Info) { parallel = max(parallel, info.Parallel) })
 	return &engine{
-		cfg:     cfg,
-		decoder: decoder,
-		log:     log,
-		metrics: newMetrics(registerer, models),
-		pieces:  semaphore.NewWeighted(int64(cfg.Queue.Pieces)),
-		bytes:   semaphore.NewWeighted(int64(cfg.Queue.Bytes)),
-		batcher: batcher{budget: cfg.Batch.Pieces, wait: cfg.Batch.Wait},
-		wake:    make(chan struct{}, 1),
+		parallel: parallel,
+		cfg:      cfg,
+		decoder:  decoder,
+		log:      log,
+		metrics:  newMetrics(registerer, models),
+		pieces:   semaphore.NewWeighted(int64(cfg.Queue.Pieces)),
+		bytes:    semaphore.NewWeighted(int64(cfg.Queue.Bytes)),
+		batcher:  batcher{budget: cfg.Batch.Pieces, wait: cfg.Batch.Wait},
+		wake:     make(chan struct{}, 1),
 	}, nil
 }
 
@@ -149,80 +152,4 @@ func (e *engine) finish(j *job) {
 	e.metrics.queuePieces.Sub(float64(j.pieces))
 	e.pieces.Release(j.pieces)
 	close(j.done)
-}
-
-// run feeds the model until ctx ends or the model is broken. All that is queued
-// then, or admitted later, is dropped; broken is told why before any lane can notice.
-func (e *engine) run(ctx context.Context, broken func(error)) {
-	defer func() {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		e.stopped = true
-		for _, j := range e.batcher.remove(func(*job) bool { return true }) {
-			e.drop(j)
-		}
-	}()
-	for {
-		batch := e.next(ctx)
-		if batch == nil {
-			return
-		}
-		err := e.tag(ctx, batch)
-		if err != nil && ctx.Err() == nil {
-			broken(err)
-		}
-		if e.settle(batch, err != nil); err != nil {
-			return
-		}
-	}
-}
-
-// next waits until a batch is due, and returns nil if ctx ends first.
-func (e *engine) next(ctx context.Context) []item {
-	for ctx.Err() == nil {
-		e.mu.Lock()
-		for _, j := range e.batcher.remove(func(j *job) bool { return j.wanted.Err() != nil }) {
-			e.drop(j)
-		}
-		wait, ok := e.batcher.due(time.Now())
-		if ok && wait == 0 {
-			defer e.mu.Unlock()
-			return e.batcher.take()
-		}
-		e.mu.Unlock()
-		var timer <-chan time.Time
-		if ok {
-			timer = time.After(wait)
-		}
-		select {
-		case <-e.wake:
-		case <-timer:
-		case <-ctx.Done():
-		}
-	}
-	return nil
-}
-
-// settle finishes the jobs that a batch has completed or doomed.
-func (e *engine) settle(batch []item, abandoned bool) {
-	var over []*job
-	doomed := false
-	for _, it := range batch {
-		j := it.job
-		j.tagged++
-		j.dropped = abandoned
-		if j.tagged == j.taken && (!j.untaken() || j.fault != nil || abandoned) {
-			over, doomed = append(over, j), doomed || j.untaken()
-		}
-	}
-	if doomed {
-		e.mu.Lock()
-		e.batcher.remove(func(j *job) bool { return slices.Contains(over, j) })
-		e.mu.Unlock()
-	}
-	// Newest first: a lane wakes on its oldest job, and then finds the rest ready for the same write.
-	slices.SortFunc(over, func(a, b *job) int { return b.queued.Compare(a.queued) })
-	for _, j := range over {
-		e.finish(j)
-	}
 }

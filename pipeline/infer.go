@@ -15,9 +15,15 @@ import (
 // knownGood is a text that any working model can tag.
 const knownGood = "The train to Lisbon left on time."
 
-// tag runs a batch and adds what was found to its jobs. A batch that fails is
-// retried passage by passage. An error means that the model is broken, or that ctx ended.
-func (e *engine) tag(ctx context.Context, batch []item) error {
+// attempt is what the model made of a batch.
+type attempt struct {
+	batch    []item
+	findings []model.Finding
+	err      error
+}
+
+// try runs a batch. It changes no job, so it may run on any goroutine.
+func (e *engine) try(ctx context.Context, batch []item) attempt {
 	handle := batch[0].job.post.Handle
 	passages, pieces := make([]model.Passage, len(batch)), 0
 	for i, it := range batch {
@@ -27,8 +33,16 @@ func (e *engine) tag(ctx context.Context, batch []item) error {
 	findings, err := infer(ctx, handle, passages)
 	if err == nil {
 		e.metrics.observeBatch(handle.Domain, pieces, e.cfg.Batch.Pieces, time.Since(started))
-		for i, it := range batch {
-			it.keep(findings[i])
+	}
+	return attempt{batch, findings, err}
+}
+
+// conclude adds what was found to a batch's jobs. A batch that failed is retried
+// passage by passage. An error means that the model is broken, or that ctx ended.
+func (e *engine) conclude(ctx context.Context, a attempt) error {
+	if a.err == nil {
+		for i, it := range a.batch {
+			it.keep(a.findings[i])
 		}
 		return nil
 	}
@@ -36,8 +50,8 @@ func (e *engine) tag(ctx context.Context, batch []item) error {
 		return ctx.Err()
 	}
 	e.metrics.batchFailures.Inc()
-	e.log.Warn("a batch failed; trying its passages one by one", "domain", handle.Domain, "error", err)
-	for _, it := range batch {
+	e.log.Warn("a batch failed; trying its passages one by one", "domain", a.batch[0].job.post.Domain, "error", a.err)
+	for _, it := range a.batch {
 		if it.job.fault == nil {
 			if err := e.tagAlone(ctx, it); err != nil {
 				return err

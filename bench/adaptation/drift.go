@@ -58,11 +58,11 @@ func (l *lab) measureDrift(ctx context.Context) error {
 	return nil
 }
 
-// samePost allows for the rounding between a saved model and the one that made its reference.
+// samePost allows for int8, since the reference was made in floating point.
 func samePost(a, b []float32) bool {
 	var distance, norm float32
 	for i := range a {
 		distance, norm = distance+(a[i]-b[i])*(a[i]-b[i]), norm+a[i]*a[i]
 	}
-	return distance < norm/1000
+	return distance < norm/50
 }

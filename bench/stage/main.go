@@ -27,6 +27,7 @@ var (
 	binary    = flag.String("binary", "bin/spanstream", "the stage to measure")
 	python    = flag.String("python", "", "a Python with torch and transformers; without it the peer is left out")
 	modelName = flag.String("model", "dadp-fast", "the model to serve")
+	corpusRef = flag.String("corpus", "wnut17/train", "the posts to send: the first 1,500 of this corpus")
 	parts     = flag.String("parts", "speed,round,memory", "what to measure")
 	soakPosts = flag.Int("posts", 200_000, "posts in the memory run")
 	brokerDir = flag.String("be-broker", "", "run only the broker, with its log in this folder")
@@ -47,12 +48,12 @@ func main() {
 }
 
 func measure(ctx context.Context) error {
-	examples, err := corpus.Load(ctx, "wnut17/test", os.Stderr)
+	examples, err := corpus.Load(ctx, *corpusRef, os.Stderr)
 	if err != nil {
 		return err
 	}
 	var tweets []string
-	for _, example := range examples {
+	for _, example := range examples[:min(len(examples), 1500)] {
 		tweets = append(tweets, example.Text)
 	}
 	rig, err := startRig(ctx, tweets)

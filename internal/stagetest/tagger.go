@@ -34,7 +34,7 @@ func (t *Tagger) Registry() *model.Registry {
 
 // Info names the tagger.
 func (t *Tagger) Info() model.Info {
-	return model.Info{Name: "capitals", Version: t.Version, Types: []string{"name"}}
+	return model.Info{Name: "capitals", Version: t.Version, Types: []string{"name"}, Parallel: 2}
 }
 
 // Prepare cuts text at white space.

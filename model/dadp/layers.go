@@ -21,12 +21,8 @@ type lstm struct {
 	input, state, bias *tensor.Tensor
 }
 
-// forward runs on a padded grid, where libtorch has a fused kernel that it lacks
-// for packed sequences. Padding comes last in both directions, so no word sees it.
 func (l lstm) forward(s *tensor.Scope, x *tensor.Tensor, words tensor.Ragged, reversed bool) *tensor.Tensor {
-	grid, sequences := words.ByPosition(s, reversed), len(words.Lengths)
-	states := s.LSTM(s.Reshape(s.Rows(x, grid.Pad), words.Longest, sequences, -1), l.input, l.state, l.bias)
-	return s.Rows(s.Reshape(states, words.Longest*sequences, -1), grid.Pack)
+	return s.LSTM(x, words, reversed, l.input, l.state, l.bias)
 }
 
 type mlp struct {

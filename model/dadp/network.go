@@ -29,7 +29,8 @@ type Dropout struct {
 	Head    float64 `yaml:"head"` // before and after the BiLSTM
 }
 
-// Network is DADP on one device. Use it from one tensor.Thread.
+// Network is DADP on one device. Unless it is training or has a Memory,
+// several threads may read with it at once.
 type Network struct {
 	Blueprint
 	// Weights is what training changes and a bundle stores. Names start with

@@ -1,11 +1,13 @@
-// Package resident puts bundles on the device and keeps them there, on the one
-// thread that serves them all.
+// Package resident puts bundles on the device and keeps them there, with the
+// threads that serve them all: one for a GPU, or one for each core of a CPU.
 package resident
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 
 	"spanstream/model"
 	"spanstream/model/bundle"
@@ -17,32 +19,41 @@ import (
 // Models are the models in service, by domain.
 type Models struct {
 	model.Registry
-	thread *tensor.Thread
-	// loader has one core of its own, so that a swap doesn't hold up the batches.
-	loader *tensor.Thread
+	// The first thread only loads, so that a swap doesn't hold up the batches.
+	threads []*tensor.Thread
+	idle    chan *tensor.Thread
 }
 
 // Start opens the device. device and precision are as users write them; cores 0 means all.
 func Start(device, precision string, cores int) (*Models, error) {
-	options, err := tensor.ParseOptions(device, precision, cores)
+	options, err := tensor.ParseOptions(device, precision, 1)
 	if err != nil {
 		return nil, err
 	}
-	thread, err := tensor.NewThread(options)
-	if err != nil {
-		return nil, err
+	serving := 1
+	if options.Device == tensor.CPU {
+		serving = cmp.Or(cores, tensor.AllCores)
 	}
-	options.Cores = 1
-	loader, err := tensor.NewThread(options)
-	if err != nil {
-		thread.Close()
-		return nil, err
+	// Between its short calls into libtorch a thread keeps its place in Go's scheduler.
+	// Without spare places, Kafka's goroutines would wait 10 ms at each turn.
+	runtime.GOMAXPROCS(max(tensor.AllCores, serving+3))
+	m := &Models{idle: make(chan *tensor.Thread, serving)}
+	for i := range 1 + serving {
+		thread, err := tensor.NewThread(options)
+		if err != nil {
+			m.Close()
+			return nil, err
+		}
+		m.threads = append(m.threads, thread)
+		if i > 0 {
+			m.idle <- thread
+		}
 	}
-	return &Models{thread: thread, loader: loader}, nil
+	return m, nil
 }
 
 // Placement says where and how the models compute, such as "cpu, fp32".
-func (m *Models) Placement() string { return m.thread.Options().String() }
+func (m *Models) Placement() string { return m.threads[0].Options().String() }
 
 // Serve makes b the domain's model, fetching its encoder if need be. The model
 // that it replaces is freed once its last handle is released.
@@ -51,18 +62,42 @@ func (m *Models) Serve(ctx context.Context, domain string, b *bundle.Bundle, pro
 	if err != nil {
 		return fmt.Errorf("model %s needs its encoder: %w", b.Name, err)
 	}
-	tagger, err := dadp.OpenTagger(ctx, m.loader, b, encoder.Dir)
+	tagger, err := dadp.OpenTagger(ctx, m.threads[0], b, encoder.Dir)
 	if err != nil {
 		return fmt.Errorf("loading model %s for %s: %w", b.Name, domain, err)
 	}
-	tagger.Thread = m.thread
-	m.Set(domain, tagger, tagger.Free)
+	m.Set(domain, pooled{tagger, m.idle}, tagger.Free)
 	return nil
+}
+
+// pooled runs each batch on a thread that is idle. A batch to a core beats all
+// cores on one batch: short texts make operations too small to divide, and cores
+// that wait for each other suffer most from a busy machine.
+type pooled struct {
+	dadp.Tagger
+	idle chan *tensor.Thread
+}
+
+func (p pooled) Info() model.Info {
+	info := p.Tagger.Info()
+	info.Parallel = cap(p.idle)
+	return info
+}
+
+func (p pooled) Tag(ctx context.Context, passages []model.Passage) ([]model.Finding, error) {
+	select {
+	case p.Thread = <-p.idle:
+		defer func() { p.idle <- p.Thread }()
+		return p.Tagger.Tag(ctx, passages)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // Close frees the models and the device.
 func (m *Models) Close() {
-	m.loader.Close()
-	m.thread.Close()
+	for _, thread := range m.threads {
+		thread.Close()
+	}
 	m.Registry.Close()
 }

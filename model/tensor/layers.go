@@ -27,8 +27,16 @@ func (s *Scope) LayerNorm(x, scale, shift *Tensor, epsilon float64) *Tensor {
 
 // GELU is the exact Gaussian error linear unit.
 func (s *Scope) GELU(x *Tensor) *Tensor {
-	must(native.GELU(&s.out[0], x.c()))
+	if s.hasServingKernels() {
+		must(native.ServingGELU(&s.out[0], x.c()))
+	} else {
+		must(native.GELU(&s.out[0], x.c()))
+	}
 	return s.result()
+}
+
+func (s *Scope) hasServingKernels() bool {
+	return s.noise == nil && s.Device == CPU && s.Precision == Float32 && hasAVX2
 }
 
 // Attention is scaled dot-product attention over [sequence, head, position,
@@ -39,9 +47,22 @@ func (s *Scope) Attention(query, key, value, mask *Tensor) *Tensor {
 	return s.result()
 }
 
-// LSTM runs one forward LSTM layer from a zero state over [position, sequence,
-// feature]. The weights hold the input, forget, cell and output gates, in that order.
-func (s *Scope) LSTM(x, inputWeight, stateWeight, bias *Tensor) *Tensor {
+// LSTM runs one direction of an LSTM layer over each sequence of x's rows, from
+// a zero state. The weights hold the input, forget, cell and output gates, in that order.
+func (s *Scope) LSTM(x *Tensor, sequences Ragged, reversed bool, inputWeight, stateWeight, bias *Tensor) *Tensor {
+	if s.hasServingKernels() {
+		inputs := s.Linear(x, inputWeight, bias)
+		must(native.ServingLSTM(&s.out[0], inputs.c(), stateWeight.c(), append(int64s(sequences.Starts), int64(sequences.Total)), reversed))
+		return s.result()
+	}
+	// libtorch has a fused kernel for a padded grid that it lacks for packed
+	// sequences. Padding comes last in both directions, so no real row sees it.
+	grid, count := sequences.byPosition(s, reversed), len(sequences.Lengths)
+	states := s.paddedLSTM(s.Reshape(s.Rows(x, grid.Pad), sequences.Longest, count, -1), inputWeight, stateWeight, bias)
+	return s.Rows(s.Reshape(states, sequences.Longest*count, -1), grid.Pack)
+}
+
+func (s *Scope) paddedLSTM(x, inputWeight, stateWeight, bias *Tensor) *Tensor {
 	zero := s.Zeros(s.Precision, 1, x.Size(1), stateWeight.Size(1))
 	state := handles([]*Tensor{zero, zero})
 	weights := handles([]*Tensor{s.Working(inputWeight), s.Working(stateWeight), s.Working(bias), s.Zeros(s.Precision, bias.Size(0))})

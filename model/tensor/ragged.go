@@ -33,9 +33,9 @@ func (r Ragged) BySequence(s *Scope) Grid {
 	return r.grid(s, func(sequence, position int) int { return sequence*r.Longest + position })
 }
 
-// ByPosition is the grid [position, sequence]. If reversed, each sequence runs
+// byPosition is the grid [position, sequence]. If reversed, each sequence runs
 // from its own end, so padding comes last either way.
-func (r Ragged) ByPosition(s *Scope, reversed bool) Grid {
+func (r Ragged) byPosition(s *Scope, reversed bool) Grid {
 	return r.grid(s, func(sequence, position int) int {
 		if reversed {
 			position = r.Lengths[sequence] - 1 - position

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
@@ -185,6 +186,29 @@ func TestWeightsExportAndImport(t *testing.T) {
 			if err == nil || err.Error() != want {
 				t.Errorf("got %v, want %s", err, want)
 			}
+		}
+		return nil
+	})
+}
+
+func TestServingKernelsMatchThoseThatTrain(t *testing.T) {
+	tensortest.Run(t, tensor.Float32, func(s *tensor.Scope) error {
+		var weights tensor.Weights
+		defer weights.Free()
+		random, sequences := rand.New(rand.NewPCG(1, 1)), tensor.NewRagged([]int{9, 1, 30})
+		x := weights.Trainable(s, "x", s.Uniform(random, 12, sequences.Total, 5))
+		input, state, bias := s.Uniform(random, 1, 4*19, 5), s.Uniform(random, 0.3, 4*19, 19), s.Uniform(random, 1, 4*19)
+		for name, op := range map[string]func(*tensor.Scope) *tensor.Tensor{
+			"GELU":          func(s *tensor.Scope) *tensor.Tensor { return s.GELU(s.Concat(0, x, s.Scale(x, 0.1), s.Scale(x, 100))) },
+			"LSTM":          func(s *tensor.Scope) *tensor.Tensor { return s.LSTM(x, sequences, false, input, state, bias) },
+			"reversed LSTM": func(s *tensor.Scope) *tensor.Tensor { return s.LSTM(x, sequences, true, input, state, bias) },
+		} {
+			served := s.Floats(op(s))
+			s.Backward(0, func(s *tensor.Scope) *tensor.Tensor {
+				trained := op(s)
+				tensortest.Near(t, name, served, s.Floats(trained), 1e-5)
+				return s.Sum(trained)
+			})
 		}
 		return nil
 	})

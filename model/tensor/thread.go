@@ -24,6 +24,9 @@ type Thread struct {
 	once    sync.Once
 }
 
+// AllCores is how many cores the process may use, a container's limit included.
+var AllCores = runtime.GOMAXPROCS(0)
+
 // ErrClosed is returned by Do after Close.
 var ErrClosed = errors.New("the device thread is closed")
 
@@ -32,7 +35,7 @@ func NewThread(options Options) (*Thread, error) {
 	t := &Thread{options: options, jobs: make(chan func()), closed: make(chan struct{})}
 	go t.run()
 	err := t.Do(context.Background(), func(*Scope) error {
-		must(native.SetThreads(cmp.Or(options.Cores, runtime.GOMAXPROCS(0))))
+		must(native.SetThreads(cmp.Or(options.Cores, AllCores)))
 		return nil
 	})
 	if err != nil {

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"spanstream/model"
 	"spanstream/model/bundle"
 	"spanstream/model/corpus"
@@ -42,12 +44,21 @@ func TagAll(ctx context.Context, tagger model.Tagger, examples []corpus.Example)
 		passages, exampleOf[document] = append(passages, document.Passages()...), i
 	}
 	found := make([]model.Finding, len(examples))
-	for _, batch := range byLength(passages, func(p model.Passage) int { return len(p.Pieces()) }, scoringPieces) {
-		findings, err := tagger.Tag(ctx, batch)
-		if err != nil {
-			return nil, err
-		}
-		for i, finding := range findings {
+	batches := byLength(passages, func(p model.Passage) int { return len(p.Pieces()) }, scoringPieces)
+	findings := make([][]model.Finding, len(batches))
+	calls, ctx := errgroup.WithContext(ctx)
+	calls.SetLimit(max(tagger.Info().Parallel, 1))
+	for b, batch := range batches {
+		calls.Go(func() (err error) {
+			findings[b], err = tagger.Tag(ctx, batch)
+			return err
+		})
+	}
+	if err := calls.Wait(); err != nil {
+		return nil, err
+	}
+	for b, batch := range batches {
+		for i, finding := range findings[b] {
 			whole := &found[exampleOf[batch[i].Document]]
 			whole.Candidates = append(whole.Candidates, finding.Candidates...)
 			if batch[i].Window.From == 0 {

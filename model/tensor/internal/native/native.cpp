@@ -48,7 +48,9 @@ char *spanstream_load_cuda(void) {
 
 char *spanstream_set_threads(int count) {
   return guarded([&] {
-    // A thread's first parallel op would otherwise take the count set last by any thread.
+    // A thread's first parallel op would otherwise take the count set last by any
+    // thread. libtorch and this file each keep their own note that it has happened.
+    at::get_num_threads();
     at::internal::lazy_init_num_threads();
     at::set_num_threads(count);
   });

@@ -17,6 +17,8 @@ char *spanstream_gelu(void **out, void *input);
 char *spanstream_gradient_norm(double *norm, void **weights, int count);
 char *spanstream_adamw(void *weight, void *mean, void *variance, double rate, double decay, double gradient_scale,
                        int64_t step);
+char *spanstream_serving_gelu(void **out, void *input);
+char *spanstream_serving_lstm(void **out, void *inputs, void *weight, const int64_t *starts, int count, bool reversed);
 char *spanstream_int8_pack(void **out, void *weight, void *bias);
 char *spanstream_int8_linear(void **out, void *input, void *packed, void *columns, bool avx2);
 
