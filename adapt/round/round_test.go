@@ -91,7 +91,7 @@ func TestRounds(t *testing.T) {
 
 	t.Run("shuffled labels are rejected", func(t *testing.T) {
 		job, method, random := newJob(t), quick, rand.New(rand.NewPCG(4, 4))
-		method.Replay, method.SelfLabels = 0, 0
+		method.Replay, method.SelfLabels, method.Anchor = 0, 0, 0
 		job.Corrections = examples(200, 2, func(string) string { return []string{"place", "drug", ""}[random.IntN(3)] })
 		m, err := (&Trainer{Method: method}).Train(t.Context(), job)
 		stagetest.Must(t, err)

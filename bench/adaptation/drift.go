@@ -54,7 +54,7 @@ func (l *lab) measureDrift(ctx context.Context) error {
 		fmt.Printf("%s, %d of %d posts: drift fired on %d of %d windows; MMD was %.2f to %.2f times the threshold\n",
 			c.ref, len(pooled), len(examples), fired, c.windows, lowest, highest)
 	}
-	fmt.Printf("the stage tests the latest %d posts every %d\n", drift.Window, drift.Every)
+	fmt.Printf("the stage tests %d of every %d distinct posts\n", drift.Window, drift.Every)
 	return nil
 }
 
