@@ -14,7 +14,7 @@ const (
 	permutations = 300
 	// margin lifts the threshold above all permutations. Real posts come in
 	// threads and bursts, so they vary more than independent draws do.
-	margin = 1.5
+	margin = 2.0
 	// kernels is how many Gaussians are summed, each half as wide as the last.
 	// The widest is widest times the mean squared distance.
 	kernels, widest = 5, 4

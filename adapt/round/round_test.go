@@ -92,7 +92,15 @@ func TestRounds(t *testing.T) {
 	t.Run("shuffled labels are rejected", func(t *testing.T) {
 		job, method, random := newJob(t), quick, rand.New(rand.NewPCG(4, 4))
 		method.Replay, method.SelfLabels, method.Anchor = 0, 0, 0
-		job.Corrections = examples(200, 2, func(string) string { return []string{"place", "drug", ""}[random.IntN(3)] })
+		job.Corrections, err = corpus.ReadFile(recipe.Tagging.Train[0])
+		stagetest.Must(t, err)
+		var spans []*model.Span
+		for _, example := range job.Corrections {
+			for i := range example.Spans {
+				spans = append(spans, &example.Spans[i])
+			}
+		}
+		random.Shuffle(len(spans), func(i, j int) { spans[i].Type, spans[j].Type = spans[j].Type, spans[i].Type })
 		m, err := (&Trainer{Method: method}).Train(t.Context(), job)
 		stagetest.Must(t, err)
 		judge(t, m, adapt.Rejected, "dev F1")

@@ -28,7 +28,8 @@ func (l *lab) measureDrift(ctx context.Context) error {
 	for _, c := range []struct {
 		ref     string
 		windows int
-	}{{"wnut17/train", 1000}, {"ncbi-disease-pubtator/train", 100}} {
+		own     bool
+	}{{"wnut17/train", 1000, true}, {"ncbi-disease-pubtator/train", 100, false}} {
 		examples, err := load(ctx, c.ref)
 		if err != nil {
 			return err
@@ -39,9 +40,12 @@ func (l *lab) measureDrift(ctx context.Context) error {
 		}
 		var pooled [][]float32
 		for _, finding := range findings {
-			if finding.Pooled != nil && !slices.ContainsFunc(reference, func(kept []float32) bool { return samePost(kept, finding.Pooled) }) {
+			if finding.Pooled != nil {
 				pooled = append(pooled, finding.Pooled)
 			}
+		}
+		if c.own {
+			pooled = withoutReference(pooled, reference)
 		}
 		fired, lowest, highest := 0, math.Inf(1), 0.0
 		for range c.windows {
@@ -58,11 +62,18 @@ func (l *lab) measureDrift(ctx context.Context) error {
 	return nil
 }
 
-// samePost allows for int8, since the reference was made in floating point.
-func samePost(a, b []float32) bool {
-	var distance, norm float32
-	for i := range a {
-		distance, norm = distance+(a[i]-b[i])*(a[i]-b[i]), norm+a[i]*a[i]
+// withoutReference drops the post nearest to each reference vector. They are not
+// equal, since the reference was made in floating point and these may be int8's.
+func withoutReference(pooled, reference [][]float32) [][]float32 {
+	for _, kept := range reference {
+		distances := make([]float32, len(pooled))
+		for i, vector := range pooled {
+			for j := range vector {
+				distances[i] += (vector[j] - kept[j]) * (vector[j] - kept[j])
+			}
+		}
+		nearest := slices.Index(distances, slices.Min(distances))
+		pooled = slices.Delete(pooled, nearest, nearest+1)
 	}
-	return distance < norm/50
+	return pooled
 }
