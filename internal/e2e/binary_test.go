@@ -68,7 +68,7 @@ func postLine(t *testing.T, id, domain, text string) string {
 	return string(line) + "\n"
 }
 
-// scoreTolerance is how far a score may move with what a post was batched with, in fp32.
+// scoreTolerance is how far a score may move with what a post was batched with, in fp32 or int8.
 const scoreTolerance = 0.001
 
 func sameEntities(a, b []wire.Entity) bool {

@@ -83,11 +83,17 @@ func TestAwkwardTexts(t *testing.T) {
 }
 
 func TestEntitiesDoNotDependOnTheBatch(t *testing.T) {
-	const post = "Georgia beat Portugal in Germany last night"
-	alone := tag(t, "social", []string{post})[0].Entities
-	beside := tag(t, "social", []string{strings.Repeat("so much rain in Wales and ", 40), post, "hi", post})
-	if len(alone) == 0 || !sameEntities(alone, beside[1].Entities) || !sameEntities(alone, beside[3].Entities) {
-		t.Errorf("alone %v; in a batch %v and %v", alone, beside[1].Entities, beside[3].Entities)
+	// The model is unsure of some of these names, which is where a score would move.
+	const post = "Georgia beat Zorblax at Heathrow and Casablanca was on after\n"
+	for _, precision := range []string{"fp32", "int8"} {
+		entities := func(input string) []wire.Event {
+			return parseEvents(t, output(t, command(t, "tag", "--precision", precision), input))
+		}
+		alone := entities(post)[0].Entities
+		beside := entities(strings.Repeat("so much rain in Wales and ", 5) + "\n" + post + "hi\n" + post)
+		if len(alone) == 0 || !sameEntities(alone, beside[1].Entities) || !sameEntities(alone, beside[3].Entities) {
+			t.Errorf("in %s: alone %v; in a batch %v and %v", precision, alone, beside[1].Entities, beside[3].Entities)
+		}
 	}
 }
 

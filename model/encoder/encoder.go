@@ -61,7 +61,11 @@ type layer struct {
 }
 
 func (l *layer) forward(s *tensor.Scope, x *tensor.Tensor, batch attentionBatch, dropout float64) *tensor.Tensor {
-	attended := l.attended.forward(s, batch.attend(s, l.queryKeyValue.forward(s, x)))
+	attend := batch.attendTogether
+	if l.attended.quantized != nil {
+		attend = batch.attendApart
+	}
+	attended := l.attended.forward(s, attend(s, l.queryKeyValue.forward(s, x)))
 	x = l.attentionNorm.forward(s, s.Add(x, s.Dropout(attended, dropout)))
 	mixed := l.contract.forward(s, s.GELU(l.expand.forward(s, x)))
 	return l.outputNorm.forward(s, s.Add(x, s.Dropout(mixed, dropout)))
@@ -75,12 +79,26 @@ type attentionBatch struct {
 	heads int
 }
 
-func (b attentionBatch) attend(s *tensor.Scope, queryKeyValue *tensor.Tensor) *tensor.Tensor {
-	sequences := len(b.Lengths)
-	padded := s.Reshape(s.Rows(queryKeyValue, b.grid.Pad), sequences, b.Longest, 3*b.heads, -1)
-	part := func(i int) *tensor.Tensor { return s.Transpose(s.Narrow(padded, 2, i*b.heads, b.heads), 1, 2) }
-	attended := s.Attention(part(0), part(1), part(2), b.mask)
-	return s.Rows(s.Reshape(s.Transpose(attended, 1, 2), sequences*b.Longest, -1), b.grid.Pack)
+func (b attentionBatch) attendTogether(s *tensor.Scope, queryKeyValue *tensor.Tensor) *tensor.Tensor {
+	return s.Rows(b.attend(s, s.Rows(queryKeyValue, b.grid.Pad), b.Longest, b.mask), b.grid.Pack)
+}
+
+// attendApart gives each sequence the very same bits whatever its batch. Padding
+// changes the last bit, and rounding to int8 would make that a change of entities.
+func (b attentionBatch) attendApart(s *tensor.Scope, queryKeyValue *tensor.Tensor) *tensor.Tensor {
+	parts := make([]*tensor.Tensor, len(b.Lengths))
+	for i, length := range b.Lengths {
+		parts[i] = b.attend(s, s.Narrow(queryKeyValue, 0, b.Starts[i], length), length, s.Zeros(s.Precision, 1, length))
+	}
+	return s.Concat(0, parts...)
+}
+
+// attend runs self-attention on rows that hold sequences of one length.
+func (b attentionBatch) attend(s *tensor.Scope, rows *tensor.Tensor, length int, mask *tensor.Tensor) *tensor.Tensor {
+	count := rows.Size(0)
+	grid := s.Transpose(s.Reshape(rows, count/length, length, 3*b.heads, -1), 1, 2)
+	part := func(i int) *tensor.Tensor { return s.Narrow(grid, 1, i*b.heads, b.heads) }
+	return s.Reshape(s.Transpose(s.Attention(part(0), part(1), part(2), mask), 1, 2), count, -1)
 }
 
 // linear is x·weightᵀ + bias, plus x·down·up when it has an adapter.

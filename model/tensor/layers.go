@@ -40,7 +40,7 @@ func (s *Scope) hasServingKernels() bool {
 }
 
 // Attention is scaled dot-product attention over [sequence, head, position,
-// feature] tensors. mask is added to the scores.
+// feature] tensors. mask is added to the scores; gotch can't leave it out.
 func (s *Scope) Attention(query, key, value, mask *Tensor) *Tensor {
 	const defaultScale = 1
 	libtch.AtgScaledDotProductAttention(&s.out[0], query.c(), key.c(), value.c(), mask.c(), 0, 0, 0, defaultScale)
