@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -31,12 +30,12 @@ func newTrainCommand() *cobra.Command {
 			if err != nil {
 				return exit.With(exit.Usage, err)
 			}
-			if cfg.Precision == "int8" {
-				return errors.New("int8 is only for serving; train with the precision auto, fp32 or bf16")
-			}
 			options, err := tensor.ParseOptions(cfg.Device, cfg.Precision, cfg.Threads)
 			if err != nil {
 				return err
+			}
+			if cfg.Precision == "auto" {
+				options = options.ForTraining()
 			}
 			if out == "" {
 				out = recipe.About().Name + "-" + recipe.About().Domain
@@ -44,7 +43,7 @@ func newTrainCommand() *cobra.Command {
 			if err := bundle.CheckWritable(out); err != nil {
 				return fmt.Errorf("--out: %w", err)
 			}
-			trained, err := train.Run(cmd.Context(), recipe, options.ForTraining(), cmd.ErrOrStderr())
+			trained, err := train.Run(cmd.Context(), recipe, options, cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}

@@ -20,6 +20,7 @@ type Passage struct {
 	POS []string
 	// HandlesLabelled says that a handle without an entity is meant to be none. Corpora disagree on that.
 	HandlesLabelled bool
+	Scheme          *corpus.Scheme
 }
 
 // Entity covers the words First to Last, inclusive.
@@ -44,7 +45,8 @@ func Passages(document *model.Document, example corpus.Example) []Passage {
 	passages := make([]Passage, len(document.Windows))
 	for i, passage := range document.Passages() {
 		from, to := int(passage.Window.From), int(passage.Window.To)
-		passages[i].Passage = passage
+		passages[i].Passage, passages[i].Scheme = passage, example.Scheme
+		passages[i].HandlesLabelled = example.Scheme != nil && example.Scheme.Handles
 		if pos != nil {
 			passages[i].POS = pos[from:to]
 		}

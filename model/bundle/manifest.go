@@ -64,6 +64,8 @@ const (
 	Treebank    Role = "treebank"
 	TreebankDev Role = "treebank-dev"
 	Unlabelled  Role = "unlabelled"
+	// Mixed was trained on, but its types are not the model's.
+	Mixed Role = "mixed"
 	// ModelLabelled is text that another model labelled; its own labels were not read.
 	ModelLabelled Role = "model-labelled"
 	// PieceVectors is no corpus, but the encoder whose embeddings a network started from.

@@ -19,6 +19,8 @@ type Example struct {
 	Text   string
 	Spans  []model.Span // byte offsets, in text order
 	Tokens []Token      // only from CoNLL-U, CoNLL-2003's four columns and the catalog's ritter/pos
+	// Scheme is set if the labels are not in the model's own types.
+	Scheme *Scheme `json:",omitzero"`
 }
 
 // Token is a treebank word.

@@ -10,6 +10,10 @@ type Architecture struct {
 	// AdapterRank is the rank of the encoder's adapters. FullTuning trains the whole encoder instead.
 	AdapterRank int  `json:"adapter_rank" yaml:"adapter_rank"`
 	FullTuning  bool `json:"full_tuning" yaml:"full_tuning"`
+	// FixedLayers is how many of the encoder's lowest layers get no adapters, and so cost no backward pass.
+	FixedLayers int `json:"fixed_layers,omitzero" yaml:"fixed_layers"`
+	// LowerShouting shows the encoder a text in capitals as lower case, which it has seen far more of.
+	LowerShouting bool `json:"lower_shouting,omitzero" yaml:"lower_shouting"`
 	// ShapeSize is the width of an embedding of each word's case, which the paper doesn't have. 0 leaves it out.
 	ShapeSize  int `json:"shape_size" yaml:"shape_size"`
 	LSTMSize   int `json:"lstm_size" yaml:"lstm_size"` // of one direction
@@ -25,11 +29,15 @@ func (a Architecture) Validate() error {
 	if a.FullTuning && a.AdapterRank > 0 {
 		return errors.New("full_tuning and adapter_rank exclude each other")
 	}
+	if a.FullTuning && a.FixedLayers > 0 {
+		return errors.New("full_tuning and fixed_layers exclude each other")
+	}
 	for _, size := range []struct {
 		name            string
 		value, low, top int
 	}{
 		{"adapter_rank", a.AdapterRank, 0, 256},
+		{"fixed_layers", a.FixedLayers, 0, 48},
 		{"shape_size", a.ShapeSize, 0, 256},
 		{"lstm_size", a.LSTMSize, 1, 2048},
 		{"lstm_layers", a.LSTMLayers, 1, 4},

@@ -71,8 +71,10 @@ func New(s *tensor.Scope, blueprint Blueprint) (*Network, error) {
 	if n.tokenizer, err = tokenize.Load(n.EncoderDir); err != nil {
 		return nil, err
 	}
+	n.tokenizer.LowerShouting = n.LowerShouting
 	n.encoder, err = encoder.Load(s, n.EncoderDir, encoder.Tuning{
-		AdapterRank: n.AdapterRank, Full: n.FullTuning, Dropout: n.Dropout.Encoder, Trained: &n.Weights, Random: random,
+		AdapterRank: n.AdapterRank, FixedLayers: n.FixedLayers, Full: n.FullTuning,
+		Dropout: n.Dropout.Encoder, Trained: &n.Weights, Random: random,
 	})
 	if err != nil {
 		return nil, err

@@ -43,8 +43,19 @@ func Open(s *tensor.Scope, b *bundle.Bundle, encoderDir string) (*Network, error
 	if err := n.Weights.Import(s, b.Tensors, ""); err != nil {
 		return nil, err
 	}
-	ids, _, _ := n.layOut(n.Prepare(ordinaryText).Passages()[:1])
-	n.encoder.Settle(s, ids)
+	n.encoder.Settle(s, n.ordinaryPieces())
 	opened = true
 	return n, nil
+}
+
+// Quantize speeds up the training of adapters, if the scope asks for int8.
+func (n *Network) Quantize(s *tensor.Scope) {
+	if s.Int8 && !n.FullTuning {
+		n.encoder.Quantize(s, n.ordinaryPieces())
+	}
+}
+
+func (n *Network) ordinaryPieces() []int64 {
+	ids, _, _ := n.layOut(n.Prepare(ordinaryText).Passages()[:1])
+	return ids
 }

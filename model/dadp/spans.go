@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"spanstream/model"
-	"spanstream/model/align"
 	"spanstream/model/network"
 	"spanstream/model/tensor"
 )
@@ -31,42 +30,6 @@ func (n *Network) spanPairs(passages []model.Passage) []pair {
 		}
 	}
 	return pairs
-}
-
-// TaggingLoss is eq. 9, divided by the number of words so that it doesn't grow
-// with the batch. r is the reading of labelled. A span that is an entity weighs
-// entityWeight times one that isn't.
-func (n *Network) TaggingLoss(s *tensor.Scope, r Reading, labelled []align.Passage, entityWeight float64) *tensor.Tensor {
-	gold := map[pair]align.Entity{}
-	for p, passage := range labelled {
-		for _, entity := range passage.Entities {
-			gold[newPair(p, entity.First, entity.Last)] = entity
-		}
-	}
-	pairs := slices.DeleteFunc(n.spanPairs(r.Passages), func(p pair) bool {
-		return !labelled[p.Sequence].HandlesLabelled && wholeHandle(r.Passages[p.Sequence].Words(), p) && gold[p].Type == ""
-	})
-	classes := 1 + len(n.Types)
-	targets := make([]float32, len(pairs)*classes)
-	for i, p := range pairs {
-		target, entity := targets[i*classes:], gold[p]
-		target[0] = 1
-		if class := 1 + slices.Index(n.Types, entity.Type); class > 0 {
-			target[0], target[class] = entity.Doubt, float32(entityWeight)*(1-entity.Doubt)
-		}
-	}
-	loss := s.CrossEntropy(n.spanScores(s, r, pairs), s.Exact(s.FromFloats(targets, len(pairs), classes)))
-	return s.Scale(loss, 1/float64(r.Words.Total))
-}
-
-func wholeHandle(words []model.Word, p pair) bool {
-	inHandle := func(i int) bool { return i >= 0 && i < len(words) && words[i].Kind == model.HandleWord }
-	for i := p.Left; i <= p.Right; i++ {
-		if !inHandle(i) {
-			return false
-		}
-	}
-	return !inHandle(p.Left-1) && !inHandle(p.Right+1)
 }
 
 // Find implements network.Network. A span's score is the probability of its

@@ -14,6 +14,7 @@ type Encoder struct {
 	pieces, positions, segments *tensor.Tensor
 	norm                        norm
 	layers                      []*layer
+	fixedLayers                 int // the lowest, which have no adapters
 }
 
 // Width is the length of the vectors that Forward returns.
@@ -32,6 +33,16 @@ func (e *Encoder) Forward(s *tensor.Scope, ids []int64, sequences tensor.Ragged)
 type applier func(l *linear, s *tensor.Scope, x *tensor.Tensor) *tensor.Tensor
 
 func (e *Encoder) forward(s *tensor.Scope, ids []int64, sequences tensor.Ragged, apply applier) *tensor.Tensor {
+	if e.fixedLayers == 0 {
+		return e.climb(s, e.layers, e.embed(s, ids, sequences), sequences, apply)
+	}
+	x := s.Constant(func(s *tensor.Scope) *tensor.Tensor {
+		return e.climb(s, e.layers[:e.fixedLayers], e.embed(s, ids, sequences), sequences, apply)
+	})
+	return e.climb(s, e.layers[e.fixedLayers:], x, sequences, apply)
+}
+
+func (e *Encoder) embed(s *tensor.Scope, ids []int64, sequences tensor.Ragged) *tensor.Tensor {
 	positions := make([]int64, 0, sequences.Total)
 	for _, length := range sequences.Lengths {
 		for position := range length {
@@ -39,9 +50,12 @@ func (e *Encoder) forward(s *tensor.Scope, ids []int64, sequences tensor.Ragged,
 		}
 	}
 	placed := s.Add(s.Rows(e.positions, s.FromInts(positions)), s.Narrow(e.segments, 0, 0, 1))
-	x := s.Dropout(e.norm.add(s, s.Rows(e.pieces, s.FromInts(ids)), placed), e.dropout)
+	return s.Dropout(e.norm.add(s, s.Rows(e.pieces, s.FromInts(ids)), placed), e.dropout)
+}
+
+func (e *Encoder) climb(s *tensor.Scope, layers []*layer, x *tensor.Tensor, sequences tensor.Ragged, apply applier) *tensor.Tensor {
 	attention := tensor.NewAttention(s, sequences)
-	for _, layer := range e.layers {
+	for _, layer := range layers {
 		x = s.Within(func(s *tensor.Scope) *tensor.Tensor { return e.forwardLayer(s, layer, x, attention, apply) })
 	}
 	return x
@@ -51,9 +65,22 @@ func (e *Encoder) forward(s *tensor.Scope, ids []int64, sequences tensor.Ragged,
 // adapters into the frozen weights, and quantises those if the scope asks for
 // int8. sample is a sequence of ordinary text, which shows each layer its inputs' sizes.
 func (e *Encoder) Settle(s *tensor.Scope, sample []int64) {
+	e.visit(s, sample, func(l *linear, s *tensor.Scope, x *tensor.Tensor) {
+		l.merge(s)
+		l.quantize(s, &e.frozen, x)
+	})
+}
+
+// Quantize is Settle for an encoder whose adapters go on learning.
+func (e *Encoder) Quantize(s *tensor.Scope, sample []int64) {
+	e.visit(s, sample, func(l *linear, s *tensor.Scope, x *tensor.Tensor) { l.quantize(s, &e.frozen, x) })
+}
+
+// visit reads sample, and calls change on each linear layer and its input just before it is applied.
+func (e *Encoder) visit(s *tensor.Scope, sample []int64, change func(*linear, *tensor.Scope, *tensor.Tensor)) {
 	s.Briefly(func(s *tensor.Scope) {
 		e.forward(s, sample, tensor.NewRagged([]int{len(sample)}), func(l *linear, s *tensor.Scope, x *tensor.Tensor) *tensor.Tensor {
-			s.Briefly(func(s *tensor.Scope) { l.settle(s, &e.frozen, x) })
+			s.Briefly(func(s *tensor.Scope) { change(l, s, x) })
 			return l.forward(s, x)
 		})
 	})
@@ -74,36 +101,6 @@ func (e *Encoder) forwardLayer(s *tensor.Scope, l *layer, x *tensor.Tensor, atte
 	x = l.attentionNorm.add(s, x, s.Dropout(attended, e.dropout))
 	mixed := apply(&l.contract, s, s.GELU(apply(&l.expand, s, x)))
 	return l.outputNorm.add(s, x, s.Dropout(mixed, e.dropout))
-}
-
-// linear is x·weightᵀ + bias, plus x·down·up when it has an adapter.
-type linear struct {
-	name         string
-	weight, bias *tensor.Tensor
-	down, up     *tensor.Tensor
-	quantized    *tensor.Int8Layer // if set, it stands for all the others
-}
-
-func (l *linear) forward(s *tensor.Scope, x *tensor.Tensor) *tensor.Tensor {
-	if l.quantized != nil {
-		return s.Int8Linear(x, l.quantized)
-	}
-	y := s.Linear(x, l.weight, l.bias)
-	if l.down == nil {
-		return y
-	}
-	return s.AddMatMul(y, s.MatMul(x, s.Working(l.down)), s.Working(l.up))
-}
-
-func (l *linear) settle(s *tensor.Scope, frozen *tensor.Weights, sample *tensor.Tensor) {
-	if l.down != nil {
-		s.Assign(l.weight, s.AddMatMul(s.Exact(l.weight), s.Transpose(l.up, 0, 1), s.Transpose(l.down, 0, 1)))
-		l.down, l.up = nil, nil
-	}
-	if s.Int8 {
-		l.quantized = frozen.KeepInt8(s, l.name, l.weight, l.bias, sample)
-		frozen.Drop(l.weight, l.bias)
-	}
 }
 
 type norm struct {

@@ -2,6 +2,7 @@ package encoder_test
 
 import (
 	"encoding/json"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -122,5 +123,48 @@ func TestBadFoldersAreNamed(t *testing.T) {
 			}
 			return nil
 		})
+	}
+}
+
+func TestInt8TrainingFollowsTheExactGradient(t *testing.T) {
+	files, err := hub.Fetch(t.Context(), "FacebookAI/roberta-base", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ids := []int64{0, 6785, 5932, 11, 20663, 6, 8, 5, 1895, 2282, 75, 2294, 328, 2, 0, 100, 657, 188, 469, 2}
+	batch, gradients := tensor.NewRagged([]int{14, 6}), map[bool][]float32{}
+	for _, quantized := range []bool{false, true} {
+		tensortest.Run(t, tensor.Float32, func(s *tensor.Scope) error {
+			s.Int8 = quantized
+			tuning := encoder.Tuning{AdapterRank: 4, FixedLayers: 3, Trained: &tensor.Weights{}, Random: rand.New(rand.NewPCG(1, 1))}
+			defer tuning.Trained.Free()
+			e, err := encoder.Load(s, files.Dir, tuning)
+			if err != nil {
+				return err
+			}
+			defer e.Free()
+			if tuning.Trained.Get("encoder.2.expand.up") != nil || tuning.Trained.Get("encoder.3.expand.up") == nil {
+				t.Errorf("three layers should be fixed, but the adapters are %v", tuning.Trained.Names())
+			}
+			for _, name := range tuning.Trained.Names() {
+				s.Assign(tuning.Trained.Get(name), s.Uniform(tuning.Random, 0.02, tuning.Trained.Get(name).Shape()...))
+			}
+			e.Quantize(s, ids)
+			direction := s.Uniform(tuning.Random, 1, batch.Total, e.Width())
+			s.Backward(0, func(s *tensor.Scope) *tensor.Tensor { return s.Sum(s.Mul(e.Forward(s, ids, batch), direction)) })
+			for _, name := range tuning.Trained.Names() {
+				gradients[quantized] = append(gradients[quantized], s.Floats(s.Gradient(tuning.Trained.Get(name)))...)
+			}
+			return nil
+		})
+	}
+	var product, exact, rounded float64
+	for i, a := range gradients[false] {
+		b := gradients[true][i]
+		product, exact, rounded = product+float64(a*b), exact+float64(a*a), rounded+float64(b*b)
+	}
+	cosine, ratio := product/math.Sqrt(exact*rounded), math.Sqrt(rounded/exact)
+	if !(cosine > 0.9 && cosine < 1 && math.Abs(ratio-1) < 0.2) {
+		t.Errorf("the int8 gradient has a cosine of %v with the exact one, and %v times its length", cosine, ratio)
 	}
 }

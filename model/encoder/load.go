@@ -17,6 +17,7 @@ const pieceEmbeddings = "embeddings.word_embeddings.weight"
 // Tuning says what of the encoder learns. The zero value freezes it.
 type Tuning struct {
 	AdapterRank int  // above 0, each linear layer gets an adapter of this rank
+	FixedLayers int  // how many of the lowest layers get no adapters
 	Full        bool // every pretrained weight learns
 	Dropout     float64
 	// Trained receives the weights that learn, named "encoder.…".
@@ -33,7 +34,10 @@ func Load(s *tensor.Scope, dir string, tuning Tuning) (loaded *Encoder, err erro
 	defer func() { err = errors.Join(err, f.close()) }()
 	c := f.config
 
-	e := &Encoder{config: c, dropout: tuning.Dropout}
+	if tuning.FixedLayers > c.Layers {
+		return nil, fmt.Errorf("fixed_layers is %d, but the encoder has %d layers", tuning.FixedLayers, c.Layers)
+	}
+	e := &Encoder{config: c, dropout: tuning.Dropout, fixedLayers: tuning.FixedLayers}
 	defer func() {
 		if loaded == nil {
 			e.Free()
@@ -127,7 +131,7 @@ func (l *loader) linear(name string, in, out int, sources ...string) linear {
 		weights, biases = append(weights, source+".weight"), append(biases, source+".bias")
 	}
 	layer := linear{name: name, weight: l.weight(name+".weight", []int{out, in}, weights...), bias: l.weight(name+".bias", []int{out}, biases...)}
-	if s := l.scope; l.AdapterRank > 0 && l.err == nil {
+	if s := l.scope; l.AdapterRank > 0 && len(l.encoder.layers) >= l.FixedLayers && l.err == nil {
 		// up starts at zero, so a new adapter changes nothing.
 		layer.down = l.Trained.Trainable(s, "encoder."+name+".down", s.Uniform(l.Random, 1/math.Sqrt(float64(in)), in, l.AdapterRank))
 		layer.up = l.Trained.Trainable(s, "encoder."+name+".up", s.Zeros(tensor.Float32, l.AdapterRank, out*len(sources)))

@@ -92,7 +92,7 @@ func (t DType) String() string { return dtypes[t].name }
 type Options struct {
 	Device    Device
 	Precision DType
-	// Int8 asks for an encoder that no longer learns to be quantised. The rest stays at Precision.
+	// Int8 asks for an encoder's pretrained weights to be quantised, unless they learn. The rest stays at Precision.
 	Int8  bool
 	Cores int // 0 means all that the process may use
 
@@ -111,18 +111,16 @@ func (o Options) String() string {
 }
 
 // ForTraining turns what "auto" chose for serving into its choice for training: bf16
-// on a CPU that has instructions for it. Emulated, it is slower than fp32.
+// on a CPU that has instructions for it, since that speeds up every layer, and else int8 still.
 func (o Options) ForTraining() Options {
 	if o.Int8 && (cpu.X86.HasAVX512BF16 || cpu.X86.HasAMXBF16) {
-		o.Precision = BFloat16
+		o.Precision, o.Int8 = BFloat16, false
 	}
-	o.Int8 = false
 	return o
 }
 
 // ParseOptions reads a device and a precision as users write them. The precision
-// "auto" is int8 on a CPU with AVX2, and else fp32. Training, which int8 doesn't
-// apply to, has ForTraining.
+// "auto" is int8 on a CPU with AVX2, and else fp32.
 func ParseOptions(device, precision string, cores int) (o Options, err error) {
 	o = Options{Precision: Float32, Cores: cores}
 	if o.Device, err = parseDevice(device); err != nil {

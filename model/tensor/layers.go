@@ -136,6 +136,13 @@ func (s *Scope) Softmax(scores *Tensor) *Tensor {
 	return s.result()
 }
 
+// LogSumExp returns the logarithm of the sum of each row's exponentials, as a column.
+func (s *Scope) LogSumExp(scores *Tensor) *Tensor {
+	scores = s.Exact(scores)
+	libtch.AtgLogsumexp(&s.out[0], scores.c(), []int64{1}, 1, 1)
+	return s.result()
+}
+
 // CrossEntropy sums −log softmax(row)[class] over the rows of scores. targets
 // holds each row's class, or a row with a weight for every class.
 func (s *Scope) CrossEntropy(scores, targets *Tensor) *Tensor {

@@ -166,6 +166,12 @@ func (s *Scope) Frozen(work func(*Scope)) {
 	})
 }
 
+// Constant is Within, computed as Frozen does.
+func (s *Scope) Constant(compute func(*Scope) *Tensor) (result *Tensor) {
+	s.Frozen(func(inner *Scope) { result = s.own(libtch.AtShallowClone(compute(inner).c())) })
+	return result
+}
+
 // Gradient returns what Backward has added up for a trainable weight.
 func (s *Scope) Gradient(weight *Tensor) *Tensor {
 	libtch.AtgGrad(&s.out[0], weight.c())

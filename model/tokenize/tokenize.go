@@ -22,6 +22,9 @@ const (
 // Tokenizer cuts text for one encoder. It keeps nothing between calls, so it is
 // safe for concurrent use and its memory doesn't grow with the stream.
 type Tokenizer struct {
+	// LowerShouting has a text in capitals read as if it were in lower case. Set it before use.
+	LowerShouting bool
+
 	vocabulary pieceEncoder
 	begin, end int32
 }
@@ -39,7 +42,11 @@ func (t *Tokenizer) Specials() (begin, end int32) {
 // Document cuts any string, valid UTF-8 or not, in linear time. Every word is
 // owned by a window of at most windowPieces pieces; less than 32 counts as 32.
 func (t *Tokenizer) Document(text string, windowPieces int) *model.Document {
-	words := Words(text)
+	words, read := Words(text), text
+	if t.LowerShouting && isShouting(text, words) {
+		read = lowerInPlace(text)
+		words = Words(read)
+	}
 	pieces := make([]int32, 0, 2*len(words))
 	for i := range words {
 		word := &words[i]
@@ -48,7 +55,7 @@ func (t *Tokenizer) Document(text string, windowPieces int) *model.Document {
 		if word.Kind == model.URLWord {
 			limit = 1
 		}
-		pieces = t.vocabulary.appendPieces(pieces, Shown(text, *word))
+		pieces = t.vocabulary.appendPieces(pieces, Shown(read, *word))
 		pieces = pieces[:min(len(pieces), first+limit)]
 		word.FirstPiece, word.EndPiece = int32(first), int32(len(pieces))
 	}

@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -79,9 +80,11 @@ func (r *anpRun) gather(ctx context.Context) ([]bundle.Source, error) {
 		sources = append(sources, bundle.Source{Corpus: r.encoder.Name, Role: bundle.PieceVectors})
 	}
 	if len(data.taught) > 0 {
-		data.taught, err = r.askTeacher(ctx, named.Teacher, r.Domain, typesOf(data.train), without(data.taught, data.dev, data.train))
+		if data.taught, err = r.askTeacher(ctx, named.Teacher, r.Domain, typesOf(data.train), without(data.taught, data.dev, data.train)); err != nil {
+			return nil, fmt.Errorf("data.teacher: %w", err)
+		}
 	}
-	return sources, err
+	return sources, nil
 }
 
 // turns lays out Algorithm 1: a POS turn, then an NER turn.
@@ -93,7 +96,7 @@ func (r *anpRun) turns(net *anp.Network, path string) *phase {
 	}
 	// A gradient that isn't finite stays in place, and so fails the turn's own step too.
 	stepAside := func(s *tensor.Scope, loss func(*tensor.Scope) *tensor.Tensor) { _, _ = p.descend(s, loss) }
-	p.plan = func(random *rand.Rand) (steps []step) {
+	p.plan = func(_ int, random *rand.Rand) (steps []step) {
 		taught := Shuffled(r.data.taught, random)[:int(t.TeacherShare*float64(len(r.data.taught)))]
 		tagged := Cut(net.Prepare, recase(slices.Concat(r.data.train, taught), t.Recase, random))
 		nextPOS := Cycle(Cut(net.Prepare, recase(r.data.pos, t.Recase, random)), t.POSPieces, random)

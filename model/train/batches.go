@@ -78,26 +78,3 @@ func Draw(passages []align.Passage, budget int, random *rand.Rand) []align.Passa
 	}
 	return batch
 }
-
-// recase puts a share of the examples in lower case, or less often in upper
-// case. Only ASCII changes, so offsets hold.
-func recase(examples []corpus.Example, share float64, random *rand.Rand) []corpus.Example {
-	examples = slices.Clone(examples)
-	for i := range examples {
-		if random.Float64() >= share {
-			continue
-		}
-		from, to := byte('A'), byte('a')
-		if random.IntN(3) == 0 {
-			from, to = to, from
-		}
-		text := []byte(examples[i].Text)
-		for at, letter := range text {
-			if letter-from < 26 {
-				text[at] = letter - from + to
-			}
-		}
-		examples[i].Text = string(text)
-	}
-	return examples
-}

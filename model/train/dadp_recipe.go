@@ -27,13 +27,23 @@ type Parsing struct {
 
 // Tagging is the paper's second phase: a small λ, β = 1.
 type Tagging struct {
-	Train        []string `yaml:"train"`
-	Dev          string   `yaml:"dev"`
-	Lambda       float64  `yaml:"lambda"`
-	EntityWeight float64  `yaml:"entity_weight"`
-	// Recase is the share of texts shown all in lower or upper case, drawn anew each epoch.
-	Recase   float64 `yaml:"recase"`
-	Schedule `yaml:",inline"`
+	Train []string `yaml:"train"`
+	Mix   []Mixed  `yaml:"mix"`
+	Dev   string   `yaml:"dev"`
+	// Teacher is a model that labels the text of ModelLabelled; the labels in those corpora are not read.
+	Teacher       string   `yaml:"teacher"`
+	ModelLabelled []string `yaml:"model_labelled"`
+	Lambda        float64  `yaml:"lambda"`
+	EntityWeight  float64  `yaml:"entity_weight"`
+	// BoundarySmoothing is the share of an entity's probability that goes to its neighbouring spans.
+	BoundarySmoothing float64 `yaml:"boundary_smoothing"`
+	// These shares are drawn anew each epoch: of the model-labelled texts that are read, of the texts without an
+	// entity that are left out, of the names that are replaced, and of the texts shown all in lower or upper case.
+	TeacherShare float64 `yaml:"teacher_share"`
+	SkipEmpty    float64 `yaml:"skip_empty"`
+	SwapMentions float64 `yaml:"swap_mentions"`
+	Recase       float64 `yaml:"recase"`
+	Schedule     `yaml:",inline"`
 }
 
 func (r DADPRecipe) validate() error {
@@ -53,8 +63,17 @@ func (r DADPRecipe) validate() error {
 		return errors.New("parsing.unlabelled is needed unless parsing.mmd_weight is 0")
 	case !(tagging.Lambda >= 0 && tagging.EntityWeight > 0):
 		return errors.New("tagging.lambda must be at least 0, and tagging.entity_weight above 0")
-	case !isShare(tagging.Recase):
-		return errors.New("tagging.recase must be from 0 to below 1")
+	case !isShare(tagging.Recase) || !isShare(tagging.SkipEmpty) || !isShare(tagging.SwapMentions) || !isShare(tagging.BoundarySmoothing):
+		return errors.New("tagging.recase, skip_empty, swap_mentions and boundary_smoothing must be from 0 to below 1")
+	case len(tagging.ModelLabelled) > 0 && tagging.Teacher == "":
+		return errors.New("tagging.model_labelled needs tagging.teacher")
+	case !(tagging.TeacherShare > 0 && tagging.TeacherShare <= 1):
+		return errors.New("tagging.teacher_share must be above 0 and at most 1")
+	}
+	for i, mixed := range tagging.Mix {
+		if mixed.Corpus == "" || len(mixed.Types) == 0 || !(mixed.Share > 0 && mixed.Share <= 1) {
+			return fmt.Errorf("entry %d of tagging.mix needs a corpus, its types, and a share above 0 and at most 1", i+1)
+		}
 	}
 	if err := r.Architecture.Validate(); err != nil {
 		return fmt.Errorf("architecture: %w", err)

@@ -2,7 +2,9 @@ package train
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"spanstream/model/align"
@@ -17,15 +19,7 @@ import (
 
 func (recipe *DADPRecipe) train(ctx context.Context, shop workshop) (_ *bundle.Bundle, err error) {
 	r := &dadpRun{DADPRecipe: *recipe, workshop: shop, scores: map[string]float64{}}
-	parsing, tagging, data := r.Parsing, r.Tagging, &r.data
-	r.sources, err = loadCorpora(ctx, r.progress, []corpusUse{
-		{"tagging.train", true, tagging.Train, bundle.Train, &data.train, entities},
-		{"tagging.dev", true, []string{tagging.Dev}, bundle.Dev, &data.dev, entities},
-		{"parsing.treebank", r.usesTreebank(), []string{parsing.Treebank}, bundle.Treebank, &data.treebank, dependencies},
-		{"parsing.dev", parsing.Epochs > 0, []string{parsing.Dev}, bundle.TreebankDev, &data.treebankDev, dependencies},
-		{"parsing.unlabelled", parsing.Epochs > 0 && parsing.MMDWeight > 0, parsing.Unlabelled, bundle.Unlabelled, &data.unlabelled, anyText},
-	})
-	if err != nil {
+	if err := r.gather(ctx); err != nil {
 		return nil, err
 	}
 	if r.encoder, err = hub.Fetch(ctx, r.Encoder, r.progress); err != nil {
@@ -44,10 +38,43 @@ func (recipe *DADPRecipe) train(ctx context.Context, shop workshop) (_ *bundle.B
 type dadpRun struct {
 	DADPRecipe
 	workshop
-	data    struct{ treebank, treebankDev, unlabelled, train, dev []corpus.Example }
+	data    struct{ treebank, treebankDev, unlabelled, train, dev, taught []corpus.Example }
+	mixed   [][]corpus.Example // by entry of Tagging.Mix
 	sources []bundle.Source
 	encoder hub.Encoder
 	scores  map[string]float64
+}
+
+// gather loads the corpora, and has the teacher label its share of them.
+func (r *dadpRun) gather(ctx context.Context) (err error) {
+	parsing, tagging, data := r.Parsing, r.Tagging, &r.data
+	uses := []corpusUse{
+		{"tagging.train", true, tagging.Train, bundle.Train, &data.train, entities},
+		{"tagging.dev", true, []string{tagging.Dev}, bundle.Dev, &data.dev, entities},
+		{"tagging.model_labelled", true, tagging.ModelLabelled, bundle.ModelLabelled, &data.taught, anyText},
+		{"parsing.treebank", r.usesTreebank(), []string{parsing.Treebank}, bundle.Treebank, &data.treebank, dependencies},
+		{"parsing.dev", parsing.Epochs > 0, []string{parsing.Dev}, bundle.TreebankDev, &data.treebankDev, dependencies},
+		{"parsing.unlabelled", parsing.Epochs > 0 && parsing.MMDWeight > 0, parsing.Unlabelled, bundle.Unlabelled, &data.unlabelled, anyText},
+	}
+	r.mixed = make([][]corpus.Example, len(tagging.Mix))
+	for i, mixed := range tagging.Mix {
+		uses = append(uses, corpusUse{"tagging.mix", true, []string{mixed.Corpus}, bundle.Mixed, &r.mixed[i], entities})
+	}
+	if r.sources, err = loadCorpora(ctx, r.progress, uses); err != nil {
+		return err
+	}
+	for i, mixed := range tagging.Mix {
+		r.mixed[i] = without(r.mixed[i], data.dev)
+		if err := mixed.adopt(r.mixed[i], typesOf(data.train)); err != nil {
+			return err
+		}
+	}
+	if len(data.taught) > 0 {
+		if data.taught, err = r.askTeacher(ctx, tagging.Teacher, r.Domain, typesOf(data.train), without(data.taught, data.dev, data.train)); err != nil {
+			return fmt.Errorf("tagging.teacher: %w", err)
+		}
+	}
+	return nil
 }
 
 func (r *dadpRun) newNetwork(ctx context.Context, schedule Schedule, types []string) (net *dadp.Network, err error) {
@@ -56,6 +83,9 @@ func (r *dadpRun) newNetwork(ctx context.Context, schedule Schedule, types []str
 			Architecture: r.Architecture, EncoderDir: r.encoder.Dir, Types: types, Relations: relationsOf(r.data.treebank),
 			Dropout: schedule.Dropout, Seed: schedule.Seed,
 		})
+		if err == nil {
+			net.Quantize(s)
+		}
 		return err
 	})
 	return net, err
@@ -84,7 +114,7 @@ func (r *dadpRun) trainParser(ctx context.Context, parser map[string]safetensors
 	best, err := (&phase{
 		Schedule: schedule, name: "parsing", measure: "heads right", path: path,
 		workshop: r.workshop, weights: &net.Weights,
-		plan: func(random *rand.Rand) (steps []step) {
+		plan: func(_ int, random *rand.Rand) (steps []step) {
 			for _, batch := range ShuffledBatches(treebank, schedule.BatchPieces, random) {
 				target := Draw(unlabelled, schedule.SidePieces, random)
 				steps = append(steps, func(s *tensor.Scope) *tensor.Tensor { return net.Loss(s, objective, batch, target) })
@@ -131,7 +161,7 @@ func headsRight(ctx context.Context, thread *tensor.Thread, net *dadp.Network, d
 // trainTagger runs the second phase from the parser's weights, if there are any.
 func (r *dadpRun) trainTagger(ctx context.Context, parser map[string]safetensors.Tensor) (*bundle.Bundle, error) {
 	schedule := r.Tagging.Schedule
-	path, err := checkpointPath("tagging", r.parserInputs(), r.Tagging, r.data.train, r.data.dev)
+	path, err := checkpointPath("tagging", r.parserInputs(), r.Tagging, r.data.train, r.data.dev, r.mixed, r.data.taught)
 	if err != nil {
 		return nil, err
 	}
@@ -156,8 +186,9 @@ func (r *dadpRun) trainTagger(ctx context.Context, parser map[string]safetensors
 	best, err := (&phase{
 		Schedule: schedule, name: "tagging", measure: "F1", path: path,
 		workshop: r.workshop, weights: &net.Weights,
-		plan: func(random *rand.Rand) (steps []step) {
-			train := Cut(net.Prepare, recase(r.data.train, r.Tagging.Recase, random))
+		plan: func(epoch int, random *rand.Rand) (steps []step) {
+			train := Cut(net.Prepare, r.epochText(epoch, random))
+			smoothBoundaries(train, float32(r.Tagging.BoundarySmoothing))
 			for _, batch := range ShuffledBatches(train, schedule.BatchPieces, random) {
 				source := Draw(treebank, schedule.SidePieces, random)
 				steps = append(steps, func(s *tensor.Scope) *tensor.Tensor { return net.Loss(s, objective, source, batch) })
@@ -177,4 +208,15 @@ func (r *dadpRun) trainTagger(ctx context.Context, parser map[string]safetensors
 		Encoder: bundle.Encoder{Name: r.encoder.Name, SHA256: r.encoder.Checksum},
 	}
 	return r.seal(ctx, net, manifest, r.data.train, treebank)
+}
+
+// epochText draws what one epoch of the second phase reads.
+func (r *dadpRun) epochText(epoch int, random *rand.Rand) []corpus.Example {
+	t := r.Tagging
+	text := swapMentions(r.data.train, t.SwapMentions, random)
+	for i, mixed := range t.Mix {
+		text = slices.Concat(text, swapMentions(portion(r.mixed[i], mixed.Share, t.Seed, epoch), t.SwapMentions, random))
+	}
+	text = slices.Concat(text, portion(r.data.taught, t.TeacherShare, t.Seed, epoch))
+	return recase(thinEmpty(text, t.SkipEmpty, random), t.Recase, random)
 }

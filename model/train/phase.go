@@ -26,7 +26,7 @@ type phase struct {
 	path          string // of the checkpoint
 	weights       *tensor.Weights
 	// plan lays out an epoch. All its chance must come from random.
-	plan  func(random *rand.Rand) []step
+	plan  func(epoch int, random *rand.Rand) []step
 	score func(context.Context) (verdict, error)
 
 	state     checkpoint
@@ -77,7 +77,7 @@ func (p *phase) train(ctx context.Context) error {
 
 func (p *phase) epoch(ctx context.Context) error {
 	at := &p.state.position
-	steps := p.plan(rand.New(rand.NewPCG(p.Seed, uint64(at.Epoch))))
+	steps := p.plan(at.Epoch, rand.New(rand.NewPCG(p.Seed, uint64(at.Epoch))))
 	meter := newMeter(p.progress, fmt.Sprintf("%s %d/%d", p.name, at.Epoch+1, p.Epochs), at.Batch, len(steps))
 	for saved := time.Now(); at.Batch < len(steps); {
 		p.done = (float64(at.Epoch) + (float64(at.Batch)+0.5)/float64(len(steps))) / float64(p.Epochs)

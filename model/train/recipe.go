@@ -58,7 +58,7 @@ func Run(ctx context.Context, recipe Recipe, options tensor.Options, progress io
 		return nil, err
 	}
 	defer thread.Close()
-	say(progress, "training %s for %s on %s in %s", recipe.About().Name, recipe.About().Domain, options.Device, options.Precision)
+	say(progress, "training %s for %s on %s", recipe.About().Name, recipe.About().Domain, options)
 	return recipe.train(ctx, workshop{thread, progress})
 }
 

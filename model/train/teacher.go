@@ -23,10 +23,10 @@ import (
 func (w workshop) askTeacher(ctx context.Context, name, domain string, types []string, texts []corpus.Example) ([]corpus.Example, error) {
 	teacher, err := bundle.OpenFor(name, domain)
 	if err != nil {
-		return nil, fmt.Errorf("data.teacher: %w", err)
+		return nil, err
 	}
 	if !slices.Equal(teacher.Types, types) {
-		return nil, fmt.Errorf("data.teacher: %s has the types %q, but data.train has %q", name, teacher.Types, types)
+		return nil, fmt.Errorf("%s has the types %q, but the labelled text has %q", name, teacher.Types, types)
 	}
 	path, err := checkpointPath("labels", checkpointFormat, teacher.Version, texts)
 	if err != nil {

@@ -3,6 +3,8 @@ encoder: sentence-transformers/all-MiniLM-L6-v2
 architecture:
   adapter_rank: 16
   full_tuning: false
+  fixed_layers: 0
+  lower_shouting: false
   shape_size: 16
   lstm_size: 160
   lstm_layers: 1
@@ -29,6 +31,10 @@ parsing:
 tagging:
   lambda: 0.05
   entity_weight: 1
+  boundary_smoothing: 0
+  teacher_share: 1
+  skip_empty: 0
+  swap_mentions: 0
   recase: 0.1
   seed: 1
   epochs: 8

@@ -24,7 +24,9 @@ INLINE Row quantize(const float *values, const float *factors, int64_t count, ui
     high = value > high ? value : high;
     poison += value * 0;
   }
-  const float step = std::max(high - low, 1e-20f) / kInputLimit + poison, inverse = 1 / step;
+  // One level is given up so that 0, which most of a GELU's outputs and of a gradient are near, is exact.
+  const float step = std::max(high - low, 1e-30f) / (kInputLimit - 1) + poison, inverse = 1 / step;
+  low = -step * std::ceil(-low * inverse);
   if (std::isfinite(step)) {
 #pragma omp simd
     for (int64_t i = 0; i < count; i++) {
@@ -98,37 +100,38 @@ char *spanstream_int8_pack(void **out, void *weight_handle, void *bias_handle, v
   });
 }
 
-char *spanstream_int8_linear(void **out, void *input, void *packed_handle, void *columns_handle, void *factors_handle, int instructions) {
-  return guarded([&] {
-    const Input x(input);
-    const at::Tensor &packed = tensor(packed_handle);
-    const float *factors = vector_of(factors_handle, x.width);
-    const int64_t depth = packed.size(1) * kDepth, width = packed.size(0) * kColumns, height = round_up(x.height, kRows);
-    const Kernel kernel = kernel_for(instructions);
+at::Tensor Int8Layer::operator()(const at::Tensor &input) const {
+  const Input x(input);
+  const float *smoothing = vector_of(factors, x.width);
+  const int64_t depth = packed.size(1) * kDepth, width = packed.size(0) * kColumns, height = round_up(x.height, kRows);
+  const Kernel kernel = kernel_for(instructions);
 
-    std::vector<uint8_t> bytes(height * depth);
-    std::vector<Row> rows(height);
-    at::parallel_for(0, x.height, 16, [&](int64_t row, int64_t end) {
-      for (; row < end; row++) {
-        rows[row] = kernel.quantize(x[row], factors, x.width, &bytes[row * depth]);
-      }
-    });
+  std::vector<uint8_t> bytes(height * depth);
+  std::vector<Row> rows(height);
+  at::parallel_for(0, x.height, 16, [&](int64_t row, int64_t end) {
+    for (; row < end; row++) {
+      rows[row] = kernel.quantize(x[row], smoothing, x.width, &bytes[row * depth]);
+    }
+  });
 
-    // A block of rows stays in the cache while the panels pass over it. Threads
-    // take a few panels at a time, so one that is interrupted holds up no other.
-    constexpr int64_t kBlock = 64;
-    const Output result(height, width);
-    const int8_t *weights = packed.const_data_ptr<int8_t>();
-    const float *columns = vector_of(columns_handle, 3 * width);
+  // A block of rows stays in the cache while the panels pass over it. Threads
+  // take a few panels at a time, so one that is interrupted holds up no other.
+  constexpr int64_t kBlock = 64;
+  const Output result(height, width);
+  const int8_t *weights = packed.const_data_ptr<int8_t>();
+  const float *constants = vector_of(columns, 3 * width);
 #pragma omp parallel for collapse(2) schedule(dynamic, 4)
-    for (int64_t block = 0; block < height; block += kBlock) {
-      for (int64_t first = 0; first < width; first += kernel.columns) {
-        for (int64_t row = block; row < std::min(block + kBlock, height); row += kRows) {
-          kernel.multiply({&bytes[row * depth], &rows[row], weights + first * depth, columns + first, columns + width + first,
-                           columns + 2 * width + first, result[row] + first, depth, width});
-        }
+  for (int64_t block = 0; block < height; block += kBlock) {
+    for (int64_t first = 0; first < width; first += kernel.columns) {
+      for (int64_t row = block; row < std::min(block + kBlock, height); row += kRows) {
+        kernel.multiply({&bytes[row * depth], &rows[row], weights + first * depth, constants + first, constants + width + first,
+                         constants + 2 * width + first, result[row] + first, depth, width});
       }
     }
-    *out = new at::Tensor(result.owner.narrow(0, 0, x.height));
-  });
+  }
+  return result.owner.narrow(0, 0, x.height).narrow(1, 0, outputs);
+}
+
+char *spanstream_int8_linear(void **out, void *input, spanstream_int8_layer layer) {
+  return guarded([&] { *out = new at::Tensor(Int8Layer(layer)(tensor(input))); });
 }

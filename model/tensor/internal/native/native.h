@@ -28,7 +28,14 @@ char *spanstream_serving_attention(void **out, void *queries, void *keys, void *
 
 enum { SPANSTREAM_PORTABLE, SPANSTREAM_AVX2, SPANSTREAM_VNNI };
 char *spanstream_int8_pack(void **out, void *weight, void *bias, void *factors, int instructions);
-char *spanstream_int8_linear(void **out, void *input, void *packed, void *columns, void *factors, int instructions);
+
+typedef struct {
+  void *packed, *columns, *factors;
+  int outputs, instructions;
+} spanstream_int8_layer;
+
+char *spanstream_int8_linear(void **out, void *input, spanstream_int8_layer layer);
+char *spanstream_int8_adapted(void **out, void *input, void *down, void *up, spanstream_int8_layer layer, spanstream_int8_layer transposed);
 
 #ifdef __cplusplus
 }

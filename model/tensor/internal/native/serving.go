@@ -63,7 +63,26 @@ func Int8Pack(out *libtch.Ctensor, weight, bias, factors libtch.Ctensor, kernel 
 	return takeError(C.spanstream_int8_pack(target(out), unsafe.Pointer(weight), unsafe.Pointer(bias), unsafe.Pointer(factors), C.int(kernel)))
 }
 
-// Int8Linear applies a packed layer. The result has whole panels, so it may have spare columns.
-func Int8Linear(out *libtch.Ctensor, input, packed, columns, factors libtch.Ctensor, kernel Instructions) error {
-	return takeError(C.spanstream_int8_linear(target(out), unsafe.Pointer(input), unsafe.Pointer(packed), unsafe.Pointer(columns), unsafe.Pointer(factors), C.int(kernel)))
+// Int8Layer is what Int8Pack made, and what it was made for.
+type Int8Layer struct {
+	Packed, Columns, Factors libtch.Ctensor
+	Outputs                  int
+	Kernel                   Instructions
+}
+
+func (l Int8Layer) c() C.spanstream_int8_layer {
+	return C.spanstream_int8_layer{
+		packed: unsafe.Pointer(l.Packed), columns: unsafe.Pointer(l.Columns), factors: unsafe.Pointer(l.Factors),
+		outputs: C.int(l.Outputs), instructions: C.int(l.Kernel),
+	}
+}
+
+// Int8Linear applies a packed layer.
+func Int8Linear(out *libtch.Ctensor, input libtch.Ctensor, layer Int8Layer) error {
+	return takeError(C.spanstream_int8_linear(target(out), unsafe.Pointer(input), layer.c()))
+}
+
+// Int8Adapted is layer(input) + input·down·up. Unlike the others, it has gradients; the input's go through transposed.
+func Int8Adapted(out *libtch.Ctensor, input, down, up libtch.Ctensor, layer, transposed Int8Layer) error {
+	return takeError(C.spanstream_int8_adapted(target(out), unsafe.Pointer(input), unsafe.Pointer(down), unsafe.Pointer(up), layer.c(), transposed.c()))
 }

@@ -18,7 +18,8 @@ struct Input : ConstMatrix {
   at::Tensor owner;
   int64_t height, width;
 
-  explicit Input(void *handle) : owner(tensor(handle)) {
+  explicit Input(void *handle) : Input(tensor(handle)) {}
+  explicit Input(const at::Tensor &matrix) : owner(matrix) {
     TORCH_CHECK(owner.is_cpu() && owner.dim() == 2, "a serving kernel needs a matrix on the CPU, not ", owner.sizes());
     if (owner.stride(1) != 1) {
       owner = owner.contiguous();
@@ -35,8 +36,20 @@ struct Output : Matrix {
   }
 };
 
-inline const float *vector_of(void *handle, int64_t size) {
-  const at::Tensor &t = tensor(handle);
+inline const float *vector_of(const at::Tensor &t, int64_t size) {
   TORCH_CHECK(t.is_cpu() && t.is_contiguous() && t.numel() == size, "a vector of the shape ", t.sizes(), " should have ", size, " values");
   return t.const_data_ptr<float>();
 }
+
+inline const float *vector_of(void *handle, int64_t size) { return vector_of(tensor(handle), size); }
+
+// Int8Layer shares a packed layer's tensors.
+struct Int8Layer {
+  at::Tensor packed, columns, factors;
+  int64_t outputs;
+  int instructions;
+
+  explicit Int8Layer(spanstream_int8_layer l)
+      : packed(tensor(l.packed)), columns(tensor(l.columns)), factors(tensor(l.factors)), outputs(l.outputs), instructions(l.instructions) {}
+  at::Tensor operator()(const at::Tensor &input) const;
+};
