@@ -16,16 +16,17 @@ type Tagger interface {
 
 // Info names a model.
 type Info struct {
-	Name    string
-	Version string
-	Types   []string
+	Name     string
+	Version  string
+	Types    []string
+	Decoding Decoding
 	// Parallel is how many calls of Tag can run at once; 0 means 1.
 	Parallel int
 }
 
 // Finding is what a model saw in one passage.
 type Finding struct {
-	// Candidates start at words that the window owns, and may clash. Resolve
+	// Candidates start at words that the window owns, and may clash. Decoding
 	// turns those of all a document's windows into its entities.
 	Candidates []Span
 	// Pooled is the mean of the passage's word vectors. That of a post's first

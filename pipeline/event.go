@@ -26,7 +26,7 @@ func CheckEntityTypes(wanted, known []string) error {
 // chooseEntities turns a job's candidates into its event's entities. The filters
 // come last, so that they only ever take entities away.
 func (e *engine) chooseEntities(j *job) {
-	j.found = model.Resolve(slices.DeleteFunc(j.spans, func(span model.Span) bool {
+	j.found = j.model.Decoding.Entities(j.post.Document, slices.DeleteFunc(j.spans, func(span model.Span) bool {
 		field, _, _ := j.post.Locate(span)
 		return field == nil
 	}), e.cfg.Nested)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"spanstream/model"
 	"spanstream/model/tokenize"
 )
 
@@ -30,9 +31,10 @@ type Manifest struct {
 	Encoder      Encoder         `json:"encoder,omitzero"` // zero if the network needs none
 	Types        []string        `json:"types"`
 	Relations    []string        `json:"relations,omitempty"`
-	// Threshold is the least score at which a span is reported.
-	Threshold     float32 `json:"threshold"`
-	WeightsSHA256 string  `json:"weights_sha256"`
+	// Threshold is the least probability, before calibration, at which a span is a candidate.
+	Threshold     float32        `json:"threshold"`
+	Decoding      model.Decoding `json:"decoding,omitzero"`
+	WeightsSHA256 string         `json:"weights_sha256"`
 
 	Licence string   `json:"licence,omitempty"`
 	Data    []Source `json:"data"`
@@ -96,6 +98,8 @@ func (m Manifest) validate() error {
 		return fmt.Errorf("it lists %d types and %d relations; there must be a type, and at most %d of each", len(m.Types), len(m.Relations), maxClasses)
 	case !(m.Threshold > 0 && m.Threshold <= 1):
 		return fmt.Errorf("threshold is %v; it must be above 0 and at most 1", m.Threshold)
+	case m.Decoding.Calibration != model.Calibration{} && !(m.Decoding.Calibration.Slope > 0):
+		return fmt.Errorf("the calibration's slope is %v; it must be above 0", m.Decoding.Calibration.Slope)
 	case m.Version != m.digest():
 		return fmt.Errorf("version is %q, but the model that it describes is %s; after an edit, put that in its place", m.Version, m.digest())
 	}
@@ -107,5 +111,9 @@ func (m Manifest) digest() string {
 	if len(architecture) == 0 {
 		architecture = []byte("null") // as it is once written
 	}
-	return checksum(fmt.Appendf(nil, "%s %s %s %q %v", m.WeightsSHA256, m.Encoder.SHA256, architecture, m.Types, m.Threshold))[:12]
+	described := fmt.Appendf(nil, "%s %s %s %q %v", m.WeightsSHA256, m.Encoder.SHA256, architecture, m.Types, m.Threshold)
+	if d := m.Decoding; d != (model.Decoding{}) {
+		described = fmt.Appendf(described, " %v %v %v", d.Consistent, d.Calibration.Slope, d.Calibration.Shift)
+	}
+	return checksum(described)[:12]
 }

@@ -17,7 +17,7 @@ import (
 // Open puts a bundle of either network on the thread's device, fetching its
 // encoder if it needs one. The caller frees it.
 func Open(ctx context.Context, thread *tensor.Thread, b *bundle.Bundle, progress io.Writer) (network.Tagger, error) {
-	t := network.Tagger{Thread: thread, About: model.Info{Name: b.Name, Version: b.Version, Types: b.Types}, Threshold: b.Threshold}
+	t := network.Tagger{Thread: thread, About: model.Info{Name: b.Name, Version: b.Version, Types: b.Types, Decoding: b.Decoding}, Threshold: b.Threshold}
 	var encoder hub.Encoder
 	var err error
 	if b.Network == dadp.Name {

@@ -57,9 +57,13 @@ func (t *Table) Add(gold, found []model.Span) {
 func distinct(spans []model.Span) map[model.Span]bool {
 	set := make(map[model.Span]bool, len(spans))
 	for _, span := range spans {
-		set[model.Span{Start: span.Start, End: span.End, Type: strings.ToLower(span.Type)}] = true
+		set[identity(span)] = true
 	}
 	return set
+}
+
+func identity(span model.Span) model.Span {
+	return model.Span{Start: span.Start, End: span.End, Type: strings.ToLower(span.Type)}
 }
 
 // Total sums all types, so its scores are micro-averages.

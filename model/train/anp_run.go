@@ -30,7 +30,7 @@ func (recipe *ANPRecipe) train(ctx context.Context, shop workshop) (*bundle.Bund
 	if manifest.Data, err = r.gather(ctx); err != nil {
 		return nil, err
 	}
-	path, err := checkpointPath("turns", tokenize.Version, r.encoder.Checksum, r.Architecture, r.Training, r.data.train, r.data.dev, r.data.pos, r.data.taught)
+	path, err := checkpointPath("turns", tokenize.Version, r.encoder.Checksum, r.Architecture, r.Training, r.data.train, r.data.dev, r.data.pos, r.data.taught, r.Consistent)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (recipe *ANPRecipe) train(ctx context.Context, shop workshop) (*bundle.Bund
 	if err != nil {
 		return nil, err
 	}
-	manifest.Threshold, manifest.Scores = best.Threshold, map[string]float64{"f1": best.Score}
+	manifest.Threshold, manifest.Decoding, manifest.Scores = best.Threshold, best.Decoding, map[string]float64{"f1": best.Score}
 	if len(r.data.posDev) > 0 {
 		if manifest.Scores["pos_right"], err = r.posRight(ctx, net); err != nil {
 			return nil, err
@@ -111,9 +111,9 @@ func (r *anpRun) turns(net *anp.Network, path string) *phase {
 	p.score = func(ctx context.Context) (verdict, error) {
 		if r.Architecture.BestPath {
 			const anyProbability = 1e-6
-			return r.chooseThreshold(ctx, net, r.data.dev, []float32{anyProbability})
+			return r.chooseDecoding(ctx, net, r.data.dev, []float32{anyProbability}, r.Consistent)
 		}
-		return r.chooseThreshold(ctx, net, r.data.dev, thresholds)
+		return r.chooseDecoding(ctx, net, r.data.dev, thresholds, r.Consistent)
 	}
 	return p
 }

@@ -12,6 +12,7 @@ import (
 
 	"spanstream/internal/atomicfile"
 	"spanstream/internal/cachedir"
+	"spanstream/model"
 	"spanstream/model/safetensors"
 )
 
@@ -37,9 +38,10 @@ type position struct {
 
 // verdict is an epoch's result on dev.
 type verdict struct {
-	Epoch     int     `json:"epoch"` // from 1; 0 until one is scored
-	Score     float64 `json:"score"`
-	Threshold float32 `json:"threshold,omitempty"`
+	Epoch     int            `json:"epoch"` // from 1; 0 until one is scored
+	Score     float64        `json:"score"`
+	Threshold float32        `json:"threshold,omitempty"`
+	Decoding  model.Decoding `json:"decoding,omitzero"`
 }
 
 type checkpoint struct {

@@ -161,7 +161,7 @@ func headsRight(ctx context.Context, thread *tensor.Thread, net *dadp.Network, d
 // trainTagger runs the second phase from the parser's weights, if there are any.
 func (r *dadpRun) trainTagger(ctx context.Context, parser map[string]safetensors.Tensor) (*bundle.Bundle, error) {
 	schedule := r.Tagging.Schedule
-	path, err := checkpointPath("tagging", r.parserInputs(), r.Tagging, r.data.train, r.data.dev, r.mixed, r.data.taught)
+	path, err := checkpointPath("tagging", r.parserInputs(), r.Tagging, r.data.train, r.data.dev, r.mixed, r.data.taught, r.Consistent)
 	if err != nil {
 		return nil, err
 	}
@@ -196,7 +196,7 @@ func (r *dadpRun) trainTagger(ctx context.Context, parser map[string]safetensors
 			return steps
 		},
 		score: func(ctx context.Context) (verdict, error) {
-			return r.chooseThreshold(ctx, net, r.data.dev, thresholds)
+			return r.chooseDecoding(ctx, net, r.data.dev, thresholds, r.Consistent)
 		},
 	}).run(ctx)
 	if err != nil {
@@ -204,8 +204,8 @@ func (r *dadpRun) trainTagger(ctx context.Context, parser map[string]safetensors
 	}
 	r.scores["f1"] = best.Score
 	manifest := bundle.Manifest{
-		Name: r.Name, Domain: r.Domain, Licence: r.Licence, Threshold: best.Threshold, Data: r.sources, Scores: r.scores,
-		Encoder: bundle.Encoder{Name: r.encoder.Name, SHA256: r.encoder.Checksum},
+		Name: r.Name, Domain: r.Domain, Licence: r.Licence, Threshold: best.Threshold, Decoding: best.Decoding,
+		Data: r.sources, Scores: r.scores, Encoder: bundle.Encoder{Name: r.encoder.Name, SHA256: r.encoder.Checksum},
 	}
 	return r.seal(ctx, net, manifest, r.data.train, treebank)
 }

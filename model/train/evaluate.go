@@ -8,7 +8,6 @@ import (
 
 	"spanstream/model"
 	"spanstream/model/corpus"
-	"spanstream/model/network"
 	"spanstream/model/score"
 )
 
@@ -21,28 +20,45 @@ func Evaluate(ctx context.Context, tagger model.Tagger, examples []corpus.Exampl
 	if err != nil {
 		return nil, err
 	}
-	return tabulate(examples, found, 0), nil
+	return Tabulate(examples, found), nil
 }
 
 // FindEntities returns each example's entities as the stage would report them.
 func FindEntities(ctx context.Context, tagger model.Tagger, examples []corpus.Example) ([][]model.Span, error) {
-	findings, err := TagAll(ctx, tagger, examples)
+	documents := prepareAll(tagger.Prepare, examples)
+	findings, err := tagDocuments(ctx, tagger, documents)
+	return decodeAll(tagger.Info().Decoding, documents, findings, 0), err
+}
+
+func prepareAll(prepare func(string) *model.Document, examples []corpus.Example) []*model.Document {
+	documents := make([]*model.Document, len(examples))
+	for i, example := range examples {
+		documents[i] = prepare(example.Text)
+	}
+	return documents
+}
+
+func decodeAll(decoding model.Decoding, documents []*model.Document, findings []model.Finding, threshold float32) [][]model.Span {
 	found := make([][]model.Span, len(findings))
 	for i, finding := range findings {
-		found[i] = model.Resolve(finding.Candidates, false)
+		candidates := slices.DeleteFunc(slices.Clone(finding.Candidates), func(s model.Span) bool { return s.Score < threshold })
+		found[i] = decoding.Entities(documents[i], candidates, false)
 	}
-	return found, err
+	return found
 }
 
 // TagAll returns a finding for each example: the candidates of all its passages, and the first one's pooled vector.
 func TagAll(ctx context.Context, tagger model.Tagger, examples []corpus.Example) ([]model.Finding, error) {
+	return tagDocuments(ctx, tagger, prepareAll(tagger.Prepare, examples))
+}
+
+func tagDocuments(ctx context.Context, tagger model.Tagger, documents []*model.Document) ([]model.Finding, error) {
 	var passages []model.Passage
 	exampleOf := map[*model.Document]int{}
-	for i, example := range examples {
-		document := tagger.Prepare(example.Text)
+	for i, document := range documents {
 		passages, exampleOf[document] = append(passages, document.Passages()...), i
 	}
-	found := make([]model.Finding, len(examples))
+	found := make([]model.Finding, len(documents))
 	batches := byLength(passages, func(p model.Passage) int { return len(p.Pieces()) }, scoringPieces)
 	findings := make([][]model.Finding, len(batches))
 	calls, ctx := errgroup.WithContext(ctx)
@@ -68,33 +84,19 @@ func TagAll(ctx context.Context, tagger model.Tagger, examples []corpus.Example)
 	return found, nil
 }
 
-func tabulate(examples []corpus.Example, found [][]model.Span, threshold float32) *score.Table {
+// Tabulate scores the entities that were found in each example.
+func Tabulate(examples []corpus.Example, found [][]model.Span) *score.Table {
 	table := &score.Table{}
 	for i, example := range examples {
-		table.Add(example.Spans, slices.DeleteFunc(slices.Clone(found[i]), func(s model.Span) bool { return s.Score < threshold }))
+		table.Add(example.Spans, found[i])
 	}
 	return table
 }
 
-// thresholds are those that dev chooses from, preferred first on a tie.
-var thresholds = []float32{0.5, 0.6, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.07, 0.05}
-
-// chooseThreshold scores a network on dev at the best of some thresholds.
-func (w workshop) chooseThreshold(ctx context.Context, net network.Network, dev []corpus.Example, thresholds []float32) (verdict, error) {
-	found, err := FindEntities(ctx, network.Tagger{Network: net, Thread: w.thread, Threshold: slices.Min(thresholds)}, dev)
-	if err != nil {
-		return verdict{}, err
+// Outcomes says of each entity that was found whether it is right.
+func Outcomes(examples []corpus.Example, found [][]model.Span) (outcomes []model.Outcome) {
+	for i, example := range examples {
+		outcomes = append(outcomes, score.Outcomes(example.Spans, found[i])...)
 	}
-	return bestThreshold(dev, found, thresholds), nil
-}
-
-// bestThreshold scores entities that were found at the lowest of thresholds.
-// One pass serves for all, since a span never loses a clash to a weaker one.
-func bestThreshold(examples []corpus.Example, found [][]model.Span, thresholds []float32) (best verdict) {
-	for i, threshold := range thresholds {
-		if f1 := tabulate(examples, found, threshold).Total().F1(); i == 0 || f1 > best.Score {
-			best = verdict{Score: f1, Threshold: threshold}
-		}
-	}
-	return best
+	return outcomes
 }

@@ -37,6 +37,8 @@ type Header struct {
 	Name    string `yaml:"name"`
 	Domain  string `yaml:"domain"`
 	Licence string `yaml:"licence"`
+	// Consistent has each document agree with itself about its names and abbreviations.
+	Consistent bool `yaml:"consistent"`
 	// A recipe is read over the one that it Extends, and the first of such a line over its Network's defaults.
 	Network string `yaml:"network"`
 	Extends string `yaml:"extends"`

@@ -24,10 +24,11 @@ __attribute__((target("avx2,fma"))) void multiply_avx2(const Tile &t) {
   const __m256i ones = _mm256_set1_epi16(1);
   __m256i totals[kRows][2] = {};
   for (int64_t run = 0; run < t.depth; run += kRun) {
-    __m256i lanes[kRows][2] = {};
+    __m256i lanes[kRows][2];
 #pragma GCC unroll 4
     for (int64_t step = 0; step < kRun; step += kDepth) {
       const __m256i *weights = reinterpret_cast<const __m256i *>(t.panel + (run + step) * kColumns);
+      _mm_prefetch(reinterpret_cast<const char *>(weights) + 1024, _MM_HINT_T0);
       const __m256i halves[2] = {_mm256_loadu_si256(weights), _mm256_loadu_si256(weights + 1)};
 #pragma GCC unroll 4
       for (int64_t row = 0; row < kRows; row++) {
@@ -35,7 +36,8 @@ __attribute__((target("avx2,fma"))) void multiply_avx2(const Tile &t) {
         const __m256i inputs = _mm256_castps_si256(_mm256_broadcast_ss(group));
 #pragma GCC unroll 2
         for (int half = 0; half < 2; half++) {
-          lanes[row][half] = _mm256_add_epi16(lanes[row][half], _mm256_maddubs_epi16(inputs, halves[half]));
+          const __m256i products = _mm256_maddubs_epi16(inputs, halves[half]);
+          lanes[row][half] = step == 0 ? products : _mm256_add_epi16(lanes[row][half], products);
           // Otherwise GCC puts the additions last and runs out of registers.
           asm volatile("" : "+x"(lanes[row][half]));
         }

@@ -1,5 +1,6 @@
 extends: dadp-base/social
 domain: biomedical
+consistent: true
 tagging:
   train: [bc5cdr-pubtator/train]
   mix:
