@@ -6,6 +6,7 @@
 package config
 
 import (
+	"cmp"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -71,6 +72,20 @@ type Batch struct {
 	Wait   time.Duration `key:"wait"`
 }
 
+// FitBatches fills in batch.pieces and queue.pieces where they are 0. suited is the device's size of batch, or 0 for a CPU's.
+func (c *Config) FitBatches(suited int) {
+	const cpuBatch, leastQueue = 192, 8192
+	if c.Batch.Pieces == 0 {
+		c.Batch.Pieces = cmp.Or(suited, cpuBatch)
+		if c.Queue.Pieces > 0 {
+			c.Batch.Pieces = min(c.Batch.Pieces, c.Queue.Pieces/2)
+		}
+	}
+	if c.Queue.Pieces == 0 {
+		c.Queue.Pieces = max(leastQueue, 8*c.Batch.Pieces)
+	}
+}
+
 // Queue bounds the pieces that wait for the model and the bytes that wait for an acknowledgement.
 type Queue struct {
 	Pieces int `key:"pieces"`
@@ -88,8 +103,8 @@ func Default() Config {
 		Model:     "dadp-fast",
 		Device:    "auto",
 		Precision: "auto",
-		Batch:     Batch{Pieces: 192, Wait: 2 * time.Millisecond},
-		Queue:     Queue{Pieces: 8192, Bytes: 16 << 20},
+		Batch:     Batch{Wait: 2 * time.Millisecond},
+		Queue:     Queue{Bytes: 16 << 20},
 		Adapt: Adapt{
 			Enabled: true, Approval: "auto", Schedule: 6 * time.Hour, OnDrift: true, Cooldown: 10 * time.Minute,
 			Timeout: 30 * time.Minute, LowPriority: true, KeepVersions: 10,

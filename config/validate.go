@@ -31,11 +31,11 @@ func (l *loader) validate() {
 	l.oneOf("precision", "auto", "fp32", "bf16", "int8")
 	between(l, "batch.wait", 0, 10*time.Second)
 	between(l, "threads", 0, 1024)
-	between(l, "batch.pieces", 1, 1<<20)
-	between(l, "queue.pieces", 2, 1<<26)
+	between(l, "batch.pieces", 0, 1<<20)
+	between(l, "queue.pieces", 0, 1<<26)
 	between(l, "queue.bytes", 64<<10, 1<<30)
-	if c.Queue.Pieces < 2*c.Batch.Pieces {
-		l.complain("queue.pieces", "must be at least twice batch.pieces (%d), so that a batch can fill while one runs", c.Batch.Pieces)
+	if c.Queue.Pieces != 0 && c.Queue.Pieces < 2*max(c.Batch.Pieces, 1) {
+		l.complain("queue.pieces", "must be at least twice batch.pieces (%d), so that a batch can fill while one runs", max(c.Batch.Pieces, 1))
 	}
 	l.validateKafka()
 	l.validateDomains()

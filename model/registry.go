@@ -9,6 +9,9 @@ import (
 
 // Registry holds each domain's current model. Its zero value is empty and ready.
 type Registry struct {
+	// CardMemory, if set before use, tells the bytes that the models' process holds on a GPU.
+	CardMemory func() (int64, error)
+
 	mu      sync.RWMutex
 	current map[string]*Handle
 }

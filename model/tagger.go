@@ -22,6 +22,8 @@ type Info struct {
 	Decoding Decoding
 	// Parallel is how many calls of Tag can run at once; 0 means 1.
 	Parallel int
+	// BatchPieces is the size of batch that suits the device; 0 means a CPU core's.
+	BatchPieces int
 }
 
 // Finding is what a model saw in one passage.

@@ -64,10 +64,11 @@ type engine struct {
 }
 
 func newEngine(cfg config.Config, models *model.Registry, log *slog.Logger, registerer prometheus.Registerer) (*engine, error) {
-	parallel, types := 1, []string{}
+	parallel, suited, types := 1, 0, []string{}
 	eachModel(models, func(_ string, info model.Info) {
-		parallel, types = max(parallel, info.Parallel), append(types, info.Types...)
+		parallel, suited, types = max(parallel, info.Parallel), max(suited, info.BatchPieces), append(types, info.Types...)
 	})
+	cfg.FitBatches(suited)
 	decoder, err := consumers.NewDecoder(cfg, models)
 	if err = errors.Join(err, CheckEntityTypes(cfg.EntityTypes, types)); err != nil {
 		return nil, exit.With(exit.Usage, err)

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"math"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -49,6 +50,16 @@ func newMetrics(registerer prometheus.Registerer, models *model.Registry) *metri
 	with.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "spanstream_oldest_batch_seconds", Help: "How long the oldest unfinished batch has been with the model.",
 	}, func() float64 { return m.calls.longest().Seconds() })
+	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "spanstream_gpu_memory_bytes", Help: "Memory that the stage holds on its GPU."}, func() float64 {
+		if models.CardMemory == nil {
+			return 0
+		}
+		bytes, err := models.CardMemory()
+		if err != nil {
+			return math.NaN()
+		}
+		return float64(bytes)
+	})
 	// A counter that first appears at 1 shows no increase, so an alert would miss the first dead letter.
 	for _, reason := range wire.Reasons() {
 		m.deadLetters.WithLabelValues(string(reason))

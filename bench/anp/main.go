@@ -13,9 +13,10 @@ import (
 	"strings"
 	"syscall"
 
+	"spanstream/bench/internal/trial"
+	"spanstream/model"
 	"spanstream/model/anp"
 	"spanstream/model/corpus"
-	"spanstream/model/resident"
 	"spanstream/model/tensor"
 	"spanstream/model/train"
 )
@@ -67,7 +68,7 @@ func main() {
 			if row.paper[name] == 0 || *variants != "" && !slices.Contains(strings.Split(*variants, ","), row.name) {
 				continue
 			}
-			var dev, byEntity, byToken sample
+			var dev, byEntity, byToken trial.Sample
 			for seed := range seeds[name] {
 				f, err := run(ctx, name, row, uint64(1+seed))
 				if err != nil {
@@ -106,21 +107,13 @@ func run(ctx context.Context, name string, row variant, seed uint64) (f figures,
 	if err != nil {
 		return f, err
 	}
-	thread, err := tensor.NewThread(options)
-	if err != nil {
-		return f, err
-	}
-	defer thread.Close()
-	tagger, err := resident.Open(ctx, thread, trained, os.Stderr)
-	if err != nil {
-		return f, err
-	}
-	defer tagger.Free()
-	found, err := train.FindEntities(ctx, tagger, test)
-	if err != nil {
-		return f, err
-	}
 	f.dev = trained.Scores["f1"]
-	f.byEntity, f.byToken = scoreBothWays(test, found)
-	return f, nil
+	err = trial.With(ctx, trained, options, func(tagger model.Tagger) error {
+		found, err := train.FindEntities(ctx, tagger, test)
+		if err == nil {
+			f.byEntity, f.byToken = scoreBothWays(test, found)
+		}
+		return err
+	})
+	return f, err
 }

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"math"
-
 	"spanstream/model"
 	"spanstream/model/corpus"
 	"spanstream/model/score"
@@ -30,22 +27,4 @@ func wordByWord(words []model.Word, spans []model.Span) (parts []model.Span) {
 		}
 	}
 	return parts
-}
-
-// sample is one figure over several seeds.
-type sample []float64
-
-// String gives the mean and the standard deviation.
-func (s sample) String() string {
-	var mean, squares float64
-	for _, value := range s {
-		mean += value / float64(len(s))
-	}
-	if len(s) == 1 {
-		return fmt.Sprintf("%.1f", mean)
-	}
-	for _, value := range s {
-		squares += (value - mean) * (value - mean)
-	}
-	return fmt.Sprintf("%.1f ± %.1f", mean, math.Sqrt(squares/float64(len(s)-1)))
 }

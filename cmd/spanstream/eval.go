@@ -8,24 +8,32 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"spanstream/internal/exit"
 	"spanstream/model"
 	"spanstream/model/corpus"
 	"spanstream/model/train"
 )
 
 func newEvalCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, byScore bool
+	var perturbation string
+	var types []string
 	cmd := &cobra.Command{
 		Use:   "eval CORPUS",
 		Short: "Score a model on a labelled corpus",
 		Long: "Print exact-span precision, recall and F1 by type. CORPUS is a file, or a split from `spanstream data list`.\n" +
 			"Without --domain, the model that knows the most of the corpus's entities' types is scored.",
-		Example: "  spanstream eval wnut17/test\n  spanstream eval --model models/menus labelled.conll",
-		Args:    cobra.ExactArgs(1),
+		Example: "  spanstream eval wnut17/test\n  spanstream eval --model models/menus labelled.conll\n" +
+			"  spanstream eval --perturb lower wnut17/test\n  spanstream eval --types disease --by-score ncbi-disease-pubtator/test",
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg, err := loadSettings(cmd)
 			if err != nil {
 				return err
+			}
+			perturb, err := corpus.ParsePerturbation(perturbation)
+			if err != nil {
+				return exit.With(exit.Usage, fmt.Errorf("--perturb: %w", err))
 			}
 			examples, err := corpus.Load(cmd.Context(), args[0], cmd.ErrOrStderr())
 			if err != nil {
@@ -48,20 +56,32 @@ func newEvalCommand() *cobra.Command {
 			if knownEntities(tagger, examples) == 0 {
 				return fmt.Errorf("%s holds no entity of the model's types (%s)", args[0], strings.Join(tagger.Info().Types, ", "))
 			}
-			table, err := train.Evaluate(cmd.Context(), tagger, examples)
+			for _, name := range types {
+				if !knows(tagger, name) {
+					return exit.With(exit.Usage, fmt.Errorf("--types has %q, but the model's are %s", name, strings.Join(tagger.Info().Types, ", ")))
+				}
+			}
+			table, err := train.Evaluate(cmd.Context(), tagger, perturb(examples), types...)
 			if err != nil {
 				return err
 			}
 			if asJSON {
 				return json.NewEncoder(cmd.OutOrStdout()).Encode(table)
 			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), table)
+			report := table.String()
+			if byScore {
+				report += "\n\n" + table.Reliability().String()
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), report)
 			return err
 		},
 	}
 	addSettingFlags(cmd, "domain", "model", "device", "precision")
 	cmd.Flag("domain").Usage = "the domain whose model is scored"
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&byScore, "by-score", false, "also print how many entities are right at each score")
+	cmd.Flags().StringVar(&perturbation, "perturb", "", "change each text first: lower, upper, or symbols:N to insert N symbols")
+	cmd.Flags().StringSliceVar(&types, "types", nil, "score only these entity `types`")
 	return cmd
 }
 
@@ -79,13 +99,16 @@ func closestDomain(models *model.Registry, examples []corpus.Example) (closest s
 }
 
 func knownEntities(tagger model.Tagger, examples []corpus.Example) (known int) {
-	types := tagger.Info().Types
 	for _, example := range examples {
 		for _, span := range example.Spans {
-			if slices.ContainsFunc(types, func(kind string) bool { return strings.EqualFold(kind, span.Type) }) {
+			if knows(tagger, span.Type) {
 				known++
 			}
 		}
 	}
 	return known
+}
+
+func knows(tagger model.Tagger, entityType string) bool {
+	return slices.ContainsFunc(tagger.Info().Types, func(kind string) bool { return strings.EqualFold(kind, entityType) })
 }

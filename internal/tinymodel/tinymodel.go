@@ -2,10 +2,7 @@
 package tinymodel
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -13,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"spanstream/model/safetensors"
+	"spanstream/internal/randomencoder"
 )
 
 // Width is the length of the encoder's vectors.
@@ -36,61 +33,11 @@ func Encoder(t testing.TB) string {
 	for letter := 'a'; letter <= 'z'; letter++ {
 		vocabulary = append(vocabulary, string(letter), "##"+string(letter))
 	}
-	const inner, positions = 2 * Width, 128
-	shapes := map[string][]int64{
-		"embeddings.word_embeddings.weight":       {int64(len(vocabulary)), Width},
-		"embeddings.position_embeddings.weight":   {positions, Width},
-		"embeddings.token_type_embeddings.weight": {2, Width},
-		"embeddings.LayerNorm.weight":             {Width},
-		"embeddings.LayerNorm.bias":               {Width},
-	}
-	for layer := range 2 {
-		for name, shape := range map[string][]int64{
-			"attention.self.query": {Width, Width}, "attention.self.key": {Width, Width}, "attention.self.value": {Width, Width},
-			"attention.output.dense": {Width, Width}, "intermediate.dense": {inner, Width}, "output.dense": {Width, inner},
-			"attention.output.LayerNorm": {Width}, "output.LayerNorm": {Width},
-		} {
-			name = fmt.Sprintf("encoder.layer.%d.%s", layer, name)
-			shapes[name+".weight"], shapes[name+".bias"] = shape, shape[:1]
-		}
-	}
 	dir := t.TempDir()
-	write(t, dir, "model.safetensors", randomWeights(t, shapes))
-	write(t, dir, "vocab.txt", strings.Join(vocabulary, "\n")+"\n")
-	write(t, dir, "tokenizer_config.json", `{"do_lower_case": true}`)
-	write(t, dir, "config.json", fmt.Sprintf(`{"model_type": "bert", "vocab_size": %d, "hidden_size": %d, "num_hidden_layers": 2,
-		"num_attention_heads": 2, "intermediate_size": %d, "max_position_embeddings": %d}`, len(vocabulary), Width, inner, positions))
-	return dir
-}
-
-func randomWeights(t testing.TB, shapes map[string][]int64) string {
-	random := rand.New(rand.NewPCG(1, 2))
-	file := safetensors.File{Tensors: map[string]safetensors.Tensor{}}
-	for _, name := range slices.Sorted(maps.Keys(shapes)) {
-		count, mean, spread := int64(1), 0.0, 0.1
-		for _, size := range shapes[name] {
-			count *= size
-		}
-		if strings.HasSuffix(name, "LayerNorm.weight") {
-			mean = 1
-		} else if strings.Contains(name, "word_embeddings") {
-			spread = 1
-		}
-		values := make([]float32, count)
-		for i := range values {
-			values[i] = float32(mean + spread*random.NormFloat64())
-		}
-		data, err := binary.Append(nil, binary.LittleEndian, values)
-		if err != nil {
-			t.Fatal(err)
-		}
-		file.Tensors[name] = safetensors.Tensor{DType: "F32", Shape: shapes[name], Data: data}
-	}
-	var content bytes.Buffer
-	if _, err := file.WriteTo(&content); err != nil {
+	if err := randomencoder.Write(dir, randomencoder.Sizes{Layers: 2, Width: Width, Heads: 2, Inner: 2 * Width, Spread: 0.1}, vocabulary); err != nil {
 		t.Fatal(err)
 	}
-	return content.String()
+	return dir
 }
 
 // Sentence is subject, verb, object and adverb. The object's type is "place", "drug" or "".

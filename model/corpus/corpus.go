@@ -2,7 +2,7 @@
 // lines, from a user's file or from a catalog of public corpora that it fetches
 // by checksum.
 //
-// It imports package model and the file helpers under internal, never libtorch.
+// It imports model, tokenize and the file helpers under internal, never libtorch.
 package corpus
 
 import (

@@ -19,7 +19,8 @@ import (
 // own file keeps its types as written.
 //
 // A ref that ends in [FROM:TO] stands for those examples, counted from 0 and
-// without TO. Either number may be left out.
+// without TO; either number may be left out. One that ends in [N%] stands for that
+// share of them, evenly spread, and one that ends in [-N%] for all the others.
 func Load(ctx context.Context, ref string, progress io.Writer) ([]Example, error) {
 	part := partSuffix.FindStringSubmatch(ref)
 	if part == nil {
@@ -29,18 +30,36 @@ func Load(ctx context.Context, ref string, progress io.Writer) ([]Example, error
 	if err != nil {
 		return nil, err
 	}
-	from, _ := strconv.Atoi(part[1]) // 0 if left out
-	to, err := strconv.Atoi(part[2])
-	if err != nil {
-		to = len(examples)
+	var chosen []Example
+	if percent, err := strconv.Atoi(part[3]); err == nil {
+		chosen = evenShare(examples, percent)
+	} else {
+		from, _ := strconv.Atoi(part[1]) // 0 if left out
+		to, err := strconv.Atoi(part[2])
+		if err != nil {
+			to = len(examples)
+		}
+		if from < to && to <= len(examples) {
+			chosen = examples[from:to]
+		}
 	}
-	if from >= to || to > len(examples) {
+	if len(chosen) == 0 {
 		return nil, fmt.Errorf("%s is no part of a corpus of %d examples", ref, len(examples))
 	}
-	return examples[from:to], nil
+	return chosen, nil
 }
 
-var partSuffix = regexp.MustCompile(`\[(\d{0,9}):(\d{0,9})\]$`)
+var partSuffix = regexp.MustCompile(`\[(?:(\d{0,9}):(\d{0,9})|(-?\d\d?)%)\]$`)
+
+func evenShare(examples []Example, percent int) (chosen []Example) {
+	size := max(percent, -percent)
+	for i, example := range examples {
+		if inShare := (i+1)*size/100 > i*size/100; inShare == (percent >= 0) {
+			chosen = append(chosen, example)
+		}
+	}
+	return chosen
+}
 
 func loadWhole(ctx context.Context, ref string, progress io.Writer) ([]Example, error) {
 	name, splitName, _ := strings.Cut(ref, "/")

@@ -12,6 +12,7 @@ import (
 // layers above it cost a tenth as much, so training them becomes cheap.
 func (n *Network) Tune(dropout float64, memory network.Memory) {
 	n.Dropout.Head, n.memory = dropout, memory
+	n.packed.Free()
 }
 
 func keyOf(passage model.Passage) network.PassageKey {

@@ -41,6 +41,7 @@ type Network struct {
 	tokenizer        *tokenize.Tokenizer
 	encoder          *encoder.Encoder
 	memory           network.Memory
+	packed           tensor.Packed // of Weights, while they only serve
 	shapes           *tensor.Tensor
 	lstm             layers.BiLSTM // eq. 3 and 4
 	dpStart, dpEnd   mlp
@@ -108,6 +109,7 @@ func (n *Network) Prepare(text string) *model.Document {
 // Free releases the network's weights.
 func (n *Network) Free() {
 	n.Weights.Free()
+	n.packed.Free()
 	if n.encoder != nil {
 		n.encoder.Free()
 	}

@@ -43,9 +43,18 @@ func Open(s *tensor.Scope, b *bundle.Bundle, encoderDir string) (*Network, error
 	if err := n.Weights.Import(s, b.Tensors, ""); err != nil {
 		return nil, err
 	}
-	n.encoder.Settle(s, n.ordinaryPieces())
+	n.Settle(s)
 	opened = true
 	return n, nil
+}
+
+// Settle makes the network cheap to serve. Afterwards only Tune lets it learn.
+func (n *Network) Settle(s *tensor.Scope) {
+	n.encoder.Settle(s, n.ordinaryPieces())
+	n.packed.Fill(s, func(s *tensor.Scope) {
+		r := n.Read(s, n.Prepare(ordinaryText).Passages())
+		n.spanScores(s, r, n.spanPairs(r.Passages))
+	})
 }
 
 // Quantize speeds up the training of adapters, if the scope asks for int8.

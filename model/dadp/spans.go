@@ -12,7 +12,11 @@ import (
 // spanPairs lists every run of words that may be an entity. Training and
 // serving share it, so the loss is spent only on spans that can be reported.
 func (n *Network) spanPairs(passages []model.Passage) []pair {
-	var pairs []pair
+	most := 0
+	for _, passage := range passages {
+		most += len(passage.Words()) * min(len(passage.Words()), n.MaxSpanWords)
+	}
+	pairs := make([]pair, 0, most)
 	for p, passage := range passages {
 		words, window := passage.Words(), passage.Window
 		for start := int(window.OwnFrom - window.From); start < int(window.OwnTo-window.From); start++ {
@@ -34,25 +38,30 @@ func (n *Network) spanPairs(passages []model.Passage) []pair {
 
 // Find implements network.Network. A span's score is the probability of its
 // likeliest type. The DP biaffine is not needed for it.
-func (n *Network) Find(s *tensor.Scope, passages []model.Passage, threshold float32) ([]model.Finding, error) {
+func (n *Network) Find(s *tensor.Scope, passages []model.Passage, threshold float32) (findings []model.Finding, err error) {
+	n.packed.Use(s, func(s *tensor.Scope) { findings, err = n.find(s, passages, threshold) })
+	return findings, err
+}
+
+func (n *Network) find(s *tensor.Scope, passages []model.Passage, threshold float32) ([]model.Finding, error) {
 	r := n.Read(s, passages)
-	pairs := n.spanPairs(r.Passages)
-	probabilities := s.Floats(s.Softmax(n.spanScores(s, r, pairs)))
+	pairs, types := n.spanPairs(r.Passages), len(n.Types)
+	typed := s.Narrow(s.Softmax(n.spanScores(s, r, pairs)), 1, 1, types)
+	// Hardly one span in a hundred is a candidate, so they are picked before they leave the device.
+	picked := s.NotBelow(s.Max(typed, 1), float64(threshold))
+	probabilities := s.Floats(s.Rows(typed, picked))
 	findings := network.Pool(s, r.Embedded, r.Words)
-	classes := 1 + len(n.Types)
-	for i, p := range pairs {
-		byType := probabilities[i*classes+1 : (i+1)*classes]
+	for i, row := range s.Ints(picked) {
+		p, byType := pairs[row], probabilities[i*types:(i+1)*types]
 		best := slices.Max(byType)
 		if math.IsNaN(float64(best)) {
 			return nil, network.ErrNotFinite
 		}
-		if best >= threshold {
-			words := r.Passages[p.Sequence].Words()
-			findings[p.Sequence].Candidates = append(findings[p.Sequence].Candidates, model.Span{
-				Start: int(words[p.Left].Start), End: int(words[p.Right].End),
-				Type: n.Types[slices.Index(byType, best)], Score: best,
-			})
-		}
+		words := r.Passages[p.Sequence].Words()
+		findings[p.Sequence].Candidates = append(findings[p.Sequence].Candidates, model.Span{
+			Start: int(words[p.Left].Start), End: int(words[p.Right].End),
+			Type: n.Types[slices.Index(byType, best)], Score: best,
+		})
 	}
 	return findings, nil
 }

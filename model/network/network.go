@@ -67,7 +67,7 @@ type Tagger struct {
 // Info implements model.Tagger.
 func (t Tagger) Info() model.Info { return t.About }
 
-// Tag implements model.Tagger.
+// Tag implements model.Tagger. A batch that the device has no room for is run in halves.
 func (t Tagger) Tag(ctx context.Context, passages []model.Passage) (findings []model.Finding, err error) {
 	if len(passages) == 0 {
 		return nil, nil
@@ -76,7 +76,17 @@ func (t Tagger) Tag(ctx context.Context, passages []model.Passage) (findings []m
 		findings, err = t.Find(s, passages, t.Threshold)
 		return err
 	})
-	return findings, err
+	if !errors.Is(err, tensor.ErrOutOfMemory) || len(passages) == 1 {
+		return findings, err
+	}
+	for half := range slices.Chunk(passages, (len(passages)+1)/2) {
+		found, err := t.Tag(ctx, half)
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, found...)
+	}
+	return findings, nil
 }
 
 // Words lays passages end to end, a row for each word, and returns the words' shapes.

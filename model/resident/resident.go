@@ -1,5 +1,5 @@
 // Package resident puts bundles on the device and keeps them there, with the
-// threads that serve them all: one for a GPU, or one for each core of a CPU.
+// threads that serve them all: two for a GPU, or one for each core of a CPU.
 package resident
 
 import (
@@ -29,7 +29,15 @@ func Start(device, precision string, cores int) (*Models, error) {
 	if err != nil {
 		return nil, err
 	}
-	serving := 1
+	return StartOn(options, cores)
+}
+
+// A card needs batches of this many pieces to be busy.
+const cardBatchPieces = 8192
+
+// StartOn is Start for options that have been parsed.
+func StartOn(options tensor.Options, cores int) (*Models, error) {
+	serving := 2 // one prepares a batch while the card runs the other's
 	if options.Device == tensor.CPU {
 		serving = cmp.Or(cores, tensor.AllCores)
 	}
@@ -37,6 +45,7 @@ func Start(device, precision string, cores int) (*Models, error) {
 	// Without spare places, Kafka's goroutines would wait 10 ms at each turn.
 	runtime.GOMAXPROCS(max(tensor.AllCores, serving+3))
 	m := &Models{idle: make(chan *tensor.Thread, serving)}
+	m.CardMemory = options.Device.Memory
 	for i := range 1 + serving {
 		thread, err := tensor.NewThread(options)
 		if err != nil {
@@ -61,9 +70,18 @@ func (m *Models) Serve(ctx context.Context, domain string, b *bundle.Bundle, pro
 	if err != nil {
 		return fmt.Errorf("domain %s: %w", domain, err)
 	}
-	tagger.About.Parallel = cap(m.idle)
-	m.Set(domain, pooled{tagger, m.idle}, tagger.Free)
+	m.Add(domain, tagger)
+	tensor.TrimMemory() // loading leaves holes as large as the encoder in fp32
 	return nil
+}
+
+// Add is Serve for a network that is already on the device.
+func (m *Models) Add(domain string, tagger network.Tagger) {
+	tagger.About.Parallel = cap(m.idle)
+	if m.threads[0].Options().Device != tensor.CPU {
+		tagger.About.BatchPieces = cardBatchPieces
+	}
+	m.Set(domain, pooled{tagger, m.idle}, tagger.Free)
 }
 
 // pooled runs each batch on a thread that is idle. A batch to a core beats all

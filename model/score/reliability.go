@@ -2,21 +2,14 @@ package score
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"spanstream/model"
 )
 
-// Outcomes says of each entity found in one text whether it is right.
-func Outcomes(gold, found []model.Span) []model.Outcome {
-	wanted, outcomes := distinct(gold), make([]model.Outcome, len(found))
-	for i, span := range found {
-		outcomes[i] = model.Outcome{Score: span.Score, Right: wanted[identity(span)]}
-	}
-	return outcomes
-}
-
-// Band counts the entities whose score is From or more, and less than the next band's.
+// Band counts the entities whose score is From or more, and less than To or else 1.
 type Band struct {
 	From  float32 `json:"from"`
 	To    float32 `json:"to"`
@@ -27,10 +20,18 @@ type Band struct {
 // Reliability shows whether scores mean what they say. Its bands are centred on the tenths.
 type Reliability []Band
 
-// NewReliability sorts outcomes into bands, and leaves out the empty ones.
-func NewReliability(outcomes []model.Outcome) Reliability {
+// Outcomes says of each entity that was found whether it is right.
+func (t *Table) Outcomes() (all []model.Outcome) {
+	for _, name := range slices.Sorted(maps.Keys(t.outcomes)) {
+		all = append(all, t.outcomes[name]...)
+	}
+	return all
+}
+
+// Reliability sorts the entities that were found into bands, and leaves out the empty ones.
+func (t *Table) Reliability() Reliability {
 	var bands [11]Band
-	for _, outcome := range outcomes {
+	for _, outcome := range t.Outcomes() {
 		band := &bands[min(max(int(outcome.Score*10+0.5), 0), 10)]
 		band.Found++
 		if outcome.Right {

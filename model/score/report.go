@@ -28,12 +28,13 @@ func (t Table) String() string {
 	return strings.Join(append(rows, row("all", t.Total())), "\n")
 }
 
-// MarshalJSON gives {"total": counts, "types": {type: counts}}.
+// MarshalJSON gives {"total": counts, "types": {type: counts}, "reliability": [band]}.
 func (t Table) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {
-		Total Counts            `json:"total"`
-		Types map[string]Counts `json:"types"`
-	}{t.Total(), t.ByType()})
+		Total       Counts            `json:"total"`
+		Types       map[string]Counts `json:"types"`
+		Reliability Reliability       `json:"reliability"`
+	}{t.Total(), t.ByType(), t.Reliability()})
 }
 
 // MarshalJSON gives the counts with their scores to two decimals.

@@ -29,20 +29,25 @@ func percent(part, whole int) float64 {
 
 // Table adds up counts by entity type. Its zero value is empty and ready.
 type Table struct {
-	byType map[string]Counts
+	byType   map[string]Counts
+	outcomes map[string][]model.Outcome // by type
 }
 
 // Add scores one text. A span given twice counts once, and types are compared
 // without case.
 func (t *Table) Add(gold, found []model.Span) {
 	if t.byType == nil {
-		t.byType = map[string]Counts{}
+		t.byType, t.outcomes = map[string]Counts{}, map[string][]model.Outcome{}
 	}
 	wanted := distinct(gold)
 	for span := range wanted {
 		counts := t.byType[span.Type]
 		counts.Gold++
 		t.byType[span.Type] = counts
+	}
+	for _, span := range found {
+		key := identity(span)
+		t.outcomes[key.Type] = append(t.outcomes[key.Type], model.Outcome{Score: span.Score, Right: wanted[key]})
 	}
 	for span := range distinct(found) {
 		counts := t.byType[span.Type]
@@ -64,6 +69,16 @@ func distinct(spans []model.Span) map[model.Span]bool {
 
 func identity(span model.Span) model.Span {
 	return model.Span{Start: span.Start, End: span.End, Type: strings.ToLower(span.Type)}
+}
+
+// Only returns the part of the table that is about some types.
+func (t *Table) Only(types []string) *Table {
+	part := &Table{map[string]Counts{}, map[string][]model.Outcome{}}
+	for _, name := range types {
+		name = strings.ToLower(name)
+		part.byType[name], part.outcomes[name] = t.byType[name], t.outcomes[name]
+	}
+	return part
 }
 
 // Total sums all types, so its scores are micro-averages.

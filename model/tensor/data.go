@@ -39,7 +39,7 @@ func (s *Scope) fromMemory(data unsafe.Pointer, count int, dtype DType, shape []
 	if s.Device == CPU {
 		return t
 	}
-	libtch.AtgTo(&s.out[0], t.c(), int32(s.Device))
+	must(native.SendToCard(&s.out[0], t.c(), int(s.Device)))
 	return s.result()
 }
 
@@ -53,6 +53,13 @@ func (s *Scope) Zeros(dtype DType, shape ...int) *Tensor {
 func (s *Scope) Floats(t *Tensor) []float32 {
 	values := make([]float32, elements(t.sizes()))
 	copyOut(s.Cast(t, Float32), unsafe.Pointer(unsafe.SliceData(values)))
+	return values
+}
+
+// Ints copies out a tensor of indexes.
+func (s *Scope) Ints(t *Tensor) []int64 {
+	values := make([]int64, elements(t.sizes()))
+	copyOut(s.Cast(t, Int64), unsafe.Pointer(unsafe.SliceData(values)))
 	return values
 }
 

@@ -25,6 +25,17 @@ func (d Device) String() string {
 	return fmt.Sprintf("cuda:%d", int32(d))
 }
 
+// Memory returns the bytes that this process holds on a card, and 0 for the CPU.
+func (d Device) Memory() (int64, error) {
+	if d == CPU {
+		return 0, nil
+	}
+	return native.CardMemory(int(d))
+}
+
+// TrimMemory gives the host's memory that tensors have left back to the kernel.
+func TrimMemory() { native.TrimMemory() }
+
 var loadCUDA = sync.OnceValue(native.LoadCUDA)
 
 // parseDevice turns "auto", "cpu", "cuda" or "cuda:N" into a device that exists.
@@ -95,6 +106,8 @@ type Options struct {
 	// Int8 asks for an encoder's pretrained weights to be quantised, unless they learn. The rest stays at Precision.
 	Int8  bool
 	Cores int // 0 means all that the process may use
+	// LikeCard has the CPU take a card's way through the code, on libtorch's kernels, so that it can be checked without one.
+	LikeCard bool
 
 	noCUDA error // why "auto" chose the CPU
 }
@@ -120,7 +133,7 @@ func (o Options) ForTraining() Options {
 }
 
 // ParseOptions reads a device and a precision as users write them. The precision
-// "auto" is int8 on a CPU with AVX2, and else fp32.
+// "auto" is int8 on a CPU with AVX2, bf16 on a card that has it, and else fp32.
 func ParseOptions(device, precision string, cores int) (o Options, err error) {
 	o = Options{Precision: Float32, Cores: cores}
 	if o.Device, err = parseDevice(device); err != nil {
@@ -132,6 +145,9 @@ func ParseOptions(device, precision string, cores int) (o Options, err error) {
 	switch precision {
 	case "auto":
 		o.Int8 = o.Device == CPU && instructions != native.Portable
+		if o.Device != CPU && native.CardHasBFloat16() {
+			o.Precision = BFloat16
+		}
 	case "fp32":
 	case "bf16":
 		o.Precision = BFloat16

@@ -13,6 +13,9 @@ import (
 
 // Linear returns x·weightᵀ + bias. bias may be nil.
 func (s *Scope) Linear(x, weight, bias *Tensor) *Tensor {
+	if layer := s.packed.layer(s, weight, x, func() (_, _ *Tensor) { return weight, bias }); layer != nil {
+		return s.Int8Linear(x, layer)
+	}
 	weight, bias = s.Working(weight), s.Working(bias)
 	if s.hasServingKernels() {
 		must(native.ServingLinear(&s.out[0], x.c(), weight.c(), bias.c()))
@@ -44,7 +47,7 @@ func (s *Scope) GELU(x *Tensor) *Tensor {
 }
 
 func (s *Scope) hasServingKernels() bool {
-	return s.noise == nil && s.Device == CPU && s.Precision == Float32 && instructions != native.Portable
+	return s.noise == nil && s.Device == CPU && !s.LikeCard && s.Precision == Float32 && instructions != native.Portable
 }
 
 // Pair names two positions of one sequence.
@@ -55,13 +58,22 @@ type Pair struct {
 // Bilinear returns leftᵀ·weight[:, class, :]·right, with a row for each pair and a column for each class.
 func (s *Scope) Bilinear(left, weight, right *Tensor, sequences Ragged, pairs []Pair) *Tensor {
 	size, classes := weight.Size(0), weight.Size(1)
-	weight = s.Reshape(s.Working(weight), size, classes*size)
+	flat := s.Reshape(s.Working(weight), size, classes*size)
+	switch layer := s.packed.layer(s, weight, left, func() (_, _ *Tensor) { return s.Transpose(flat, 0, 1), nil }); {
+	case layer != nil:
+		left = s.Int8Linear(left, layer)
+	case s.hasServingKernels():
+		must(native.ServingProduct(&s.out[0], left.c(), flat.c()))
+		left = s.result()
+	default:
+		left = s.MatMul(left, flat)
+	}
 	if s.hasServingKernels() {
 		lefts, rights := make([]int64, len(pairs)), make([]int64, len(pairs))
 		for i, p := range pairs {
 			lefts[i], rights[i] = int64(sequences.Starts[p.Sequence]+p.Left), int64(sequences.Starts[p.Sequence]+p.Right)
 		}
-		must(native.ServingBilinear(&s.out[0], left.c(), weight.c(), right.c(), lefts, rights))
+		must(native.ServingDots(&s.out[0], left.c(), right.c(), lefts, rights))
 		return s.result()
 	}
 	count, longest := len(sequences.Lengths), sequences.Longest
@@ -70,39 +82,9 @@ func (s *Scope) Bilinear(left, weight, right *Tensor, sequences Ragged, pairs []
 		cells[i] = int64((p.Sequence*longest+p.Right)*longest + p.Left)
 	}
 	pad := sequences.BySequence(s).Pad
-	left = s.Reshape(s.Rows(s.MatMul(left, weight), pad), count, longest*classes, size)
+	left = s.Reshape(s.Rows(left, pad), count, longest*classes, size)
 	scores := s.MatMul(s.Reshape(s.Rows(right, pad), count, longest, size), s.Transpose(left, 1, 2)) // [sequence, right, left × class]
 	return s.Rows(s.Reshape(scores, -1, classes), s.FromInts(cells))
-}
-
-// LSTM runs one direction of an LSTM layer over each sequence of x's rows, from
-// a zero state. The weights hold the input, forget, cell and output gates, in that order.
-func (s *Scope) LSTM(x *Tensor, sequences Ragged, reversed bool, inputWeight, stateWeight, bias *Tensor) *Tensor {
-	if s.hasServingKernels() {
-		inputs := s.Linear(x, inputWeight, bias)
-		must(native.ServingLSTM(&s.out[0], inputs.c(), stateWeight.c(), sequences.bounds(), reversed))
-		return s.result()
-	}
-	// libtorch has a fused kernel for a padded grid that it lacks for packed
-	// sequences. Padding comes last in both directions, so no real row sees it.
-	grid, count := sequences.byPosition(s, reversed), len(sequences.Lengths)
-	states := s.paddedLSTM(s.Reshape(s.Rows(x, grid.Pad), sequences.Longest, count, -1), inputWeight, stateWeight, bias)
-	return s.Rows(s.Reshape(states, sequences.Longest*count, -1), grid.Pack)
-}
-
-func (s *Scope) paddedLSTM(x, inputWeight, stateWeight, bias *Tensor) *Tensor {
-	zero := s.Zeros(s.Precision, 1, x.Size(1), stateWeight.Size(1))
-	state := handles([]*Tensor{zero, zero})
-	weights := handles([]*Tensor{s.Working(inputWeight), s.Working(stateWeight), s.Working(bias), s.Zeros(s.Precision, bias.Size(0))})
-	var training int32
-	if s.noise != nil {
-		training = 1
-	}
-	libtch.AtgLstm(&s.out[0], x.c(), state, len(state), weights, len(weights), 1, 1, 0, training, 0, 0)
-	states := s.result()
-	s.own(s.out[1])
-	s.own(s.out[2])
-	return states
 }
 
 // Dropout zeroes a share of the matrix x and scales up the rest, inside Backward only.

@@ -112,6 +112,12 @@ func (s *Scope) Rows(t, index *Tensor) *Tensor {
 	return s.result()
 }
 
+// NotBelow returns the indexes of a vector's values that are floor or more, or NaN.
+func (s *Scope) NotBelow(values *Tensor, floor float64) *Tensor {
+	below := s.withScalar(libtch.AtgLt, values, floor)
+	return s.Reshape(s.unary(libtch.AtgNonzero, s.unary(libtch.AtgLogicalNot, below)), -1)
+}
+
 // MeanRows averages bags of a table's rows. Bag i is ids from starts[i] up to the next start.
 func (s *Scope) MeanRows(table *Tensor, ids, starts []int64) *Tensor {
 	const mean = 1

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"runtime/debug"
 	"unsafe"
 
@@ -69,7 +70,14 @@ type Scope struct {
 	out *[4]libtch.Ctensor
 	// noise drives dropout, and is nil unless the scope is training.
 	noise *rand.Rand
+	// packed, if set, stands in for the weights that it knows.
+	packed *Packed
 }
+
+// ErrOutOfMemory is among the causes of an operation's failure if the device had no room for it.
+var ErrOutOfMemory = errors.New("out of memory")
+
+var outOfMemory = regexp.MustCompile(`out of memory|can't allocate memory|_STATUS_ALLOC_FAILED`)
 
 // failure carries an operation's error to the edge of its scope.
 type failure struct{ error }
@@ -88,6 +96,9 @@ func runScope(options Options, work func(*Scope) error) (err error) {
 		case nil:
 		case failure:
 			err = fmt.Errorf("libtorch: %w", cause.error)
+			if outOfMemory.MatchString(cause.Error()) {
+				err = fmt.Errorf("%w: %w", ErrOutOfMemory, err)
+			}
 		default:
 			err = fmt.Errorf("panic on the device thread: %v\n%s", cause, debug.Stack())
 		}

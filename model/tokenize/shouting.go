@@ -1,7 +1,6 @@
 package tokenize
 
 import (
-	"unicode"
 	"unicode/utf8"
 
 	"spanstream/model"
@@ -30,13 +29,13 @@ func isShouting(text string, words []model.Word) bool {
 	return capitals >= leastWords
 }
 
-// lowerInPlace lowers the letters that keep their size in bytes, so that offsets hold.
-func lowerInPlace(text string) string {
-	lowered := []byte(text)
+// Recase changes the letters that keep their size in bytes, so that offsets hold.
+func Recase(text string, change func(rune) rune) string {
+	recased := []byte(text)
 	for at, letter := range text {
-		if lower := unicode.ToLower(letter); lower != letter && utf8.RuneLen(lower) == utf8.RuneLen(letter) {
-			utf8.EncodeRune(lowered[at:], lower)
+		if changed := change(letter); changed != letter && utf8.RuneLen(changed) == utf8.RuneLen(letter) {
+			utf8.EncodeRune(recased[at:], changed)
 		}
 	}
-	return string(lowered)
+	return string(recased)
 }

@@ -7,7 +7,11 @@
 // Of this module it imports only model.
 package tokenize
 
-import "spanstream/model"
+import (
+	"unicode"
+
+	"spanstream/model"
+)
 
 // Version changes whenever some text would be cut differently, since weights
 // trained on one way of cutting don't fit another.
@@ -44,7 +48,7 @@ func (t *Tokenizer) Specials() (begin, end int32) {
 func (t *Tokenizer) Document(text string, windowPieces int) *model.Document {
 	words, read := Words(text), text
 	if t.LowerShouting && isShouting(text, words) {
-		read = lowerInPlace(text)
+		read = Recase(text, unicode.ToLower)
 		words = Words(read)
 	}
 	pieces := make([]int32, 0, 2*len(words))

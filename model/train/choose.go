@@ -22,13 +22,13 @@ func (w workshop) chooseDecoding(ctx context.Context, net network.Network, dev [
 	decoding := model.Decoding{Consistent: consistent}
 	decode := func(threshold float32) [][]model.Span { return decodeAll(decoding, documents, findings, threshold) }
 	best := bestThreshold(dev, decode, thresholds)
-	best.Decoding = model.Decoding{Consistent: consistent, Calibration: model.Calibrate(Outcomes(dev, decode(best.Threshold)))}
+	best.Decoding = model.Decoding{Consistent: consistent, Calibration: model.Calibrate(tabulate(dev, decode(best.Threshold)).Outcomes())}
 	return best, nil
 }
 
 func bestThreshold(examples []corpus.Example, decode func(threshold float32) [][]model.Span, thresholds []float32) (best verdict) {
 	for i, threshold := range thresholds {
-		if f1 := Tabulate(examples, decode(threshold)).Total().F1(); i == 0 || f1 > best.Score {
+		if f1 := tabulate(examples, decode(threshold)).Total().F1(); i == 0 || f1 > best.Score {
 			best = verdict{Score: f1, Threshold: threshold}
 		}
 	}

@@ -22,6 +22,7 @@ type Parsing struct {
 	Treebank   string   `yaml:"treebank"`
 	Dev        string   `yaml:"dev"`
 	Unlabelled []string `yaml:"unlabelled"` // MMD's target; labels are not read
+	AlsoScore  []string `yaml:"also_score"` // treebanks that the chosen parser is scored on
 	Schedule   `yaml:",inline"`
 }
 

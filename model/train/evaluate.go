@@ -14,13 +14,17 @@ import (
 // scoringPieces is the size of a batch when no gradients are kept.
 const scoringPieces = 1024
 
-// Evaluate scores a model's entities against the examples', by exact span and type.
-func Evaluate(ctx context.Context, tagger model.Tagger, examples []corpus.Example) (*score.Table, error) {
+// Evaluate scores a model's entities against the examples', by exact span and type. If any types are given, only they count.
+func Evaluate(ctx context.Context, tagger model.Tagger, examples []corpus.Example, types ...string) (*score.Table, error) {
 	found, err := FindEntities(ctx, tagger, examples)
 	if err != nil {
 		return nil, err
 	}
-	return Tabulate(examples, found), nil
+	table := tabulate(examples, found)
+	if len(types) > 0 {
+		table = table.Only(types)
+	}
+	return table, nil
 }
 
 // FindEntities returns each example's entities as the stage would report them.
@@ -84,19 +88,10 @@ func tagDocuments(ctx context.Context, tagger model.Tagger, documents []*model.D
 	return found, nil
 }
 
-// Tabulate scores the entities that were found in each example.
-func Tabulate(examples []corpus.Example, found [][]model.Span) *score.Table {
+func tabulate(examples []corpus.Example, found [][]model.Span) *score.Table {
 	table := &score.Table{}
 	for i, example := range examples {
 		table.Add(example.Spans, found[i])
 	}
 	return table
-}
-
-// Outcomes says of each entity that was found whether it is right.
-func Outcomes(examples []corpus.Example, found [][]model.Span) (outcomes []model.Outcome) {
-	for i, example := range examples {
-		outcomes = append(outcomes, score.Outcomes(example.Spans, found[i])...)
-	}
-	return outcomes
 }

@@ -4,31 +4,25 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"unicode"
 
 	"spanstream/model"
 	"spanstream/model/align"
 	"spanstream/model/corpus"
 )
 
-// recase puts a share of the examples in lower case, or less often in upper
-// case. Only ASCII changes, so offsets hold.
+// recase puts a share of the examples in lower case, or less often in upper case.
 func recase(examples []corpus.Example, share float64, random *rand.Rand) []corpus.Example {
 	examples = slices.Clone(examples)
 	for i := range examples {
 		if random.Float64() >= share {
 			continue
 		}
-		from, to := byte('A'), byte('a')
+		change := unicode.ToLower
 		if random.IntN(3) == 0 {
-			from, to = to, from
+			change = unicode.ToUpper
 		}
-		text := []byte(examples[i].Text)
-		for at, letter := range text {
-			if letter-from < 26 {
-				text[at] = letter - from + to
-			}
-		}
-		examples[i].Text = string(text)
+		examples[i] = examples[i].Recased(change)
 	}
 	return examples
 }

@@ -174,7 +174,10 @@ func TestLoadRecipe(t *testing.T) {
 func TestTheThresholdIsChosenByF1(t *testing.T) {
 	examples := []corpus.Example{{Spans: []model.Span{{Start: 0, End: 1}, {Start: 2, End: 3}}}}
 	found := [][]model.Span{{{Start: 0, End: 1, Score: 0.9}, {Start: 2, End: 3, Score: 0.22}, {Start: 4, End: 5, Score: 0.17}}}
-	if got := bestThreshold(examples, found, thresholds); got != (verdict{Score: 100, Threshold: 0.2}) {
+	decode := func(threshold float32) [][]model.Span {
+		return decodeAll(model.Decoding{}, make([]*model.Document, 1), []model.Finding{{Candidates: found[0]}}, threshold)
+	}
+	if got := bestThreshold(examples, decode, thresholds); got != (verdict{Score: 100, Threshold: 0.2}) {
 		t.Errorf("got %+v", got)
 	}
 }

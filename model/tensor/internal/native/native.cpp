@@ -12,10 +12,7 @@
 
 #include <cstdlib>
 #include <cstring>
-#include <dlfcn.h>
 #include <malloc.h>
-#include <string>
-#include <unistd.h>
 #include <vector>
 
 // This runs before Go starts any thread, as setenv must.
@@ -30,20 +27,10 @@ __attribute__((constructor)) static void tune_memory() {
 #endif
 }
 
-// The linker drops libtorch_cuda, as no symbol of it is used. Loading it from
-// beside libtorch_cpu registers the CUDA kernels, so one binary serves both builds.
-char *spanstream_load_cuda(void) {
-  Dl_info cpu_library;
-  if (dladdr(reinterpret_cast<void *>(&at::get_num_threads), &cpu_library) == 0) {
-    return strdup("libtorch's folder is unknown");
-  }
-  std::string folder(cpu_library.dli_fname);
-  folder.erase(folder.find_last_of('/') + 1);
-  const std::string path = folder + "libtorch_cuda.so";
-  if (access(path.c_str(), F_OK) != 0) {
-    return strdup(("the libtorch in " + folder + " is a CPU build").c_str());
-  }
-  return dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL) != nullptr ? nullptr : strdup(dlerror());
+void spanstream_trim_memory(void) {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 char *spanstream_set_threads(int count) {

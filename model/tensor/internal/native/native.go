@@ -33,6 +33,27 @@ func takeError(message *C.char) error {
 // LoadCUDA loads libtorch's CUDA half, or says why it can't.
 func LoadCUDA() error { return takeError(C.spanstream_load_cuda()) }
 
+// CardHasBFloat16 reports whether the first card computes in bf16.
+func CardHasBFloat16() bool {
+	var has C.bool
+	return takeError(C.spanstream_card_has_bf16(&has)) == nil && bool(has)
+}
+
+// CardMemory returns the bytes that this process's libtorch holds on a card.
+func CardMemory(card int) (int64, error) {
+	var bytes C.int64_t
+	err := takeError(C.spanstream_card_memory(&bytes, C.int(card)))
+	return int64(bytes), err
+}
+
+// SendToCard starts a copy of source, and doesn't wait for it.
+func SendToCard(out *libtch.Ctensor, source libtch.Ctensor, card int) error {
+	return takeError(C.spanstream_send_to_card(target(out), unsafe.Pointer(source), C.int(card)))
+}
+
+// TrimMemory gives freed memory back to the kernel.
+func TrimMemory() { C.spanstream_trim_memory() }
+
 // SetThreads sets how many cores the calling thread's operations use.
 func SetThreads(count int) error { return takeError(C.spanstream_set_threads(C.int(count))) }
 

@@ -11,6 +11,11 @@ extern "C" {
 // message for the caller to free, or null.
 
 char *spanstream_load_cuda(void);
+char *spanstream_card_has_bf16(bool *has);
+char *spanstream_card_memory(int64_t *bytes, int card);
+char *spanstream_send_to_card(void **out, void *source, int card);
+
+void spanstream_trim_memory(void);
 char *spanstream_set_threads(int count);
 char *spanstream_seed(uint64_t seed);
 char *spanstream_gelu(void **out, void *input);
@@ -21,8 +26,8 @@ char *spanstream_adamw(void *weight, void *mean, void *variance, double rate, do
 char *spanstream_serving_gelu(void **out, void *input);
 char *spanstream_serving_add_norm(void **out, void *first, void *second, void *scale, void *shift, double epsilon);
 char *spanstream_serving_linear(void **out, void *input, void *weight, void *bias);
-char *spanstream_serving_bilinear(void **out, void *left, void *weight, void *right, const int64_t *lefts, const int64_t *rights,
-                                  int count);
+char *spanstream_serving_product(void **out, void *left, void *right);
+char *spanstream_serving_dots(void **out, void *left, void *right, const int64_t *lefts, const int64_t *rights, int count);
 char *spanstream_serving_lstm(void **out, void *inputs, void *weight, const int64_t *starts, int count, bool reversed);
 char *spanstream_serving_attention(void **out, void *queries, void *keys, void *values, int heads, const int64_t *starts, int count);
 

@@ -37,10 +37,19 @@ VECTORIZED void add_norm(const float *a, const float *b, const float *scale, con
 
 VECTORIZED void dots(const float *vectors, const float *other, float *out, int64_t count, int64_t size) {
   for (int64_t v = 0; v < count; v++) {
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int64_t i = 0; i < size; i++) {
-      sum += vectors[v * size + i] * other[i];
+    const float *vector = vectors + v * size;
+    Lanes sums[4] = {}; // several, so that no addition waits for the last
+    int64_t i = 0;
+    for (; i + 4 * kLanes <= size; i += 4 * kLanes) {
+#pragma GCC unroll 4
+      for (int part = 0; part < 4; part++) {
+        sums[part] += reinterpret_cast<const Lanes *>(vector + i)[part] * reinterpret_cast<const Lanes *>(other + i)[part];
+      }
+    }
+    const Lanes lanes = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    float sum = ((lanes[0] + lanes[4]) + (lanes[1] + lanes[5])) + ((lanes[2] + lanes[6]) + (lanes[3] + lanes[7]));
+    for (; i < size; i++) {
+      sum += vector[i] * other[i];
     }
     out[v] = sum;
   }
@@ -104,19 +113,27 @@ char *spanstream_serving_linear(void **out, void *input, void *weight_handle, vo
   });
 }
 
-char *spanstream_serving_bilinear(void **out, void *left_handle, void *weight_handle, void *right_handle, const int64_t *lefts,
-                                  const int64_t *rights, int count) {
+char *spanstream_serving_product(void **out, void *left_handle, void *right_handle) {
   return guarded([&] {
-    const Input left(left_handle), weight(weight_handle), right(right_handle);
-    TORCH_CHECK(left.width == weight.height && weight.width % right.width == 0, "a bilinear weight doesn't fit its inputs");
-    const int64_t classes = weight.width / right.width;
-    const Output halfway(left.height, weight.width), result(count, classes);
+    const Input left(left_handle), right(right_handle);
+    TORCH_CHECK(left.width == right.height, "can't multiply ", left.owner.sizes(), " by ", right.owner.sizes());
+    const Output result(left.height, right.width);
     at::parallel_for(0, left.height, kRowsEach, [&](int64_t row, int64_t end) {
-      multiply({left[row], left.stride}, weight, {halfway[row], halfway.stride}, end - row, left.width, weight.width);
+      multiply({left[row], left.stride}, right, {result[row], result.stride}, end - row, left.width, right.width);
     });
+    *out = new at::Tensor(result.owner);
+  });
+}
+
+char *spanstream_serving_dots(void **out, void *left_handle, void *right_handle, const int64_t *lefts, const int64_t *rights, int count) {
+  return guarded([&] {
+    const Input left(left_handle), right(right_handle);
+    TORCH_CHECK(left.width % right.width == 0, "rows of ", left.width, " values are no blocks of ", right.width);
+    const int64_t blocks = left.width / right.width;
+    const Output result(count, blocks);
     for (int pair = 0; pair < count; pair++) {
       TORCH_CHECK(0 <= lefts[pair] && lefts[pair] < left.height && 0 <= rights[pair] && rights[pair] < right.height, "a pair is out of range");
-      dots(halfway[lefts[pair]], right[rights[pair]], result[pair], classes, right.width);
+      dots(left[lefts[pair]], right[rights[pair]], result[pair], blocks, right.width);
     }
     *out = new at::Tensor(result.owner);
   });

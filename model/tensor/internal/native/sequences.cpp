@@ -69,12 +69,11 @@ char *spanstream_serving_lstm(void **out, void *inputs_handle, void *weight_hand
                               bool reversed) {
   return guarded([&] {
     const Input inputs(inputs_handle), weight(weight_handle);
-    const int64_t size = weight.width;
-    TORCH_CHECK(weight.height == 4 * size && inputs.width == 4 * size && inputs.height == starts[count],
+    const int64_t size = weight.height;
+    TORCH_CHECK(weight.width == 4 * size && inputs.width == 4 * size && inputs.height == starts[count],
                 "an LSTM's inputs of the shape ", inputs.owner.sizes(), " don't fit its weights or its sequences");
-    const Output result(inputs.height, size), by_state(size, 4 * size);
-    transpose(weight, by_state, 4 * size, size);
-    at::parallel_for(0, count, 6, [&](int64_t from, int64_t to) { lstm(inputs, by_state, size, starts + from, to - from, reversed, result); });
+    const Output result(inputs.height, size);
+    at::parallel_for(0, count, 6, [&](int64_t from, int64_t to) { lstm(inputs, weight, size, starts + from, to - from, reversed, result); });
     *out = new at::Tensor(result.owner);
   });
 }

@@ -30,13 +30,17 @@ func ServingLinear(out *libtch.Ctensor, input, weight, bias libtch.Ctensor) erro
 	return takeError(C.spanstream_serving_linear(target(out), unsafe.Pointer(input), unsafe.Pointer(weight), unsafe.Pointer(bias)))
 }
 
-// ServingBilinear scores pairs of a left and a right row. weight has a block of columns for each class.
-func ServingBilinear(out *libtch.Ctensor, left, weight, right libtch.Ctensor, lefts, rights []int64) error {
-	return takeError(C.spanstream_serving_bilinear(target(out), unsafe.Pointer(left), unsafe.Pointer(weight), unsafe.Pointer(right),
-		ints(lefts), ints(rights), C.int(min(len(lefts), len(rights)))))
+// ServingProduct multiplies two matrices.
+func ServingProduct(out *libtch.Ctensor, left, right libtch.Ctensor) error {
+	return takeError(C.spanstream_serving_product(target(out), unsafe.Pointer(left), unsafe.Pointer(right)))
 }
 
-// ServingLSTM runs an LSTM's recurrence. inputs holds each row's part of the gates.
+// ServingDots gives, for pairs of a left and a right row, the right's dot product with each block of the left.
+func ServingDots(out *libtch.Ctensor, left, right libtch.Ctensor, lefts, rights []int64) error {
+	return takeError(C.spanstream_serving_dots(target(out), unsafe.Pointer(left), unsafe.Pointer(right), ints(lefts), ints(rights), C.int(min(len(lefts), len(rights)))))
+}
+
+// ServingLSTM runs an LSTM's recurrence. inputs holds each row's part of the gates, and stateWeight a row for each unit.
 func ServingLSTM(out *libtch.Ctensor, inputs, stateWeight libtch.Ctensor, bounds []int64, reversed bool) error {
 	return takeError(C.spanstream_serving_lstm(target(out), unsafe.Pointer(inputs), unsafe.Pointer(stateWeight), ints(bounds), C.int(len(bounds)-1), C.bool(reversed)))
 }

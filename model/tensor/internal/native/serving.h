@@ -21,7 +21,11 @@ struct Input : ConstMatrix {
   explicit Input(void *handle) : Input(tensor(handle)) {}
   explicit Input(const at::Tensor &matrix) : owner(matrix) {
     TORCH_CHECK(owner.is_cpu() && owner.dim() == 2, "a serving kernel needs a matrix on the CPU, not ", owner.sizes());
-    if (owner.stride(1) != 1) {
+    if (owner.stride(1) != 1 && owner.stride(0) == 1 && can_vectorize()) { // libtorch's own transposing copy is several times slower
+      const at::Tensor dense = at::empty(owner.sizes(), at::kFloat);
+      transpose({owner.const_data_ptr<float>(), owner.stride(1)}, {dense.data_ptr<float>(), dense.size(1)}, dense.size(1), dense.size(0));
+      owner = dense;
+    } else if (owner.stride(1) != 1) {
       owner = owner.contiguous();
     }
     values = owner.const_data_ptr<float>(), stride = owner.stride(0), height = owner.size(0), width = owner.size(1);

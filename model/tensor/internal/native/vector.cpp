@@ -4,8 +4,6 @@
 
 namespace {
 
-typedef float Lanes __attribute__((vector_size(4 * kLanes), aligned(4), may_alias));
-
 #ifdef __clang__
 #define SHUFFLE __builtin_shufflevector
 #else // GCC has that name only from version 12

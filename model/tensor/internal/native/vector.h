@@ -18,7 +18,16 @@
 #endif
 #define INLINE inline __attribute__((always_inline))
 
+inline bool can_vectorize() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#else
+  return true;
+#endif
+}
+
 constexpr int64_t kLanes = 8;
+typedef float Lanes __attribute__((vector_size(4 * kLanes), aligned(4), may_alias));
 
 INLINE int64_t round_up(int64_t count, int64_t size) { return (count + size - 1) / size * size; }
 

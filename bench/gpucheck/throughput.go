@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"spanstream/model"
+	"spanstream/model/network"
+	"spanstream/model/resident"
+	"spanstream/model/tensor"
+)
+
+// timeBatches serves tweets on the stage's own threads, in ever larger batches until timing holds too few of them.
+func timeBatches(ctx context.Context, subject subject, options tensor.Options, timing time.Duration, out io.Writer) error {
+	models, err := resident.StartOn(options, 0)
+	if err != nil {
+		return err
+	}
+	defer models.Close()
+	thread, err := tensor.NewThread(options)
+	if err != nil {
+		return err
+	}
+	defer thread.Close()
+	loaded := network.Tagger{Threshold: 0.99} // random weights would otherwise find far more than trained ones
+	err = thread.Do(ctx, func(s *tensor.Scope) (err error) {
+		loaded.Network, err = subject.build(s, true)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	models.Add(subject.name, loaded)
+	tagger, _ := models.Acquire(subject.name)
+	defer tagger.Release()
+
+	for _, size := range []int{1, 8, 64, 256, 1024} {
+		var batch []model.Passage
+		for _, example := range tweets(size) {
+			batch = append(batch, tagger.Prepare(example.Text).Passages()...)
+		}
+		_, err := batchesPerSecond(ctx, tagger, batch, 0) // each new shape has a cost, once
+		if err != nil {
+			return fmt.Errorf("%s, %d tweets a batch: %w", subject.name, size, err)
+		}
+		rate, err := batchesPerSecond(ctx, tagger, batch, timing)
+		if err != nil {
+			return fmt.Errorf("%s, %d tweets a batch: %w", subject.name, size, err)
+		}
+		bytes, err := models.CardMemory()
+		if err != nil {
+			return err
+		}
+		_, _ = fmt.Fprintf(out, "%s on %s, %4d a batch: %6.0f tweets/s, %d MB on the card\n", subject.name, options, size, rate*float64(size), bytes>>20)
+		if rate*timing.Seconds() < 4 {
+			break
+		}
+	}
+	return nil
+}
+
+// batchesPerSecond has each thread tag the batch once, and then again until the time is up.
+func batchesPerSecond(ctx context.Context, tagger model.Tagger, batch []model.Passage, timing time.Duration) (float64, error) {
+	var threads errgroup.Group
+	var done atomic.Int64
+	started := time.Now()
+	for range tagger.Info().Parallel {
+		threads.Go(func() error {
+			for {
+				if _, err := tagger.Tag(ctx, batch); err != nil {
+					return err
+				}
+				if done.Add(1); time.Since(started) >= timing {
+					return nil
+				}
+			}
+		})
+	}
+	err := threads.Wait()
+	return float64(done.Load()) / time.Since(started).Seconds(), err
+}
