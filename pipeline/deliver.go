@@ -15,11 +15,19 @@ import (
 )
 
 // deliver writes a run of one partition's jobs, and only then acknowledges them.
-// Events go first, because one that is too large becomes a dead letter.
 func (s *Stage) deliver(claim *consumers.Claim, jobs []*job) error {
+	if err := s.write(claim, slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return j.written })); err != nil {
+		return err
+	}
+	claim.Ack(jobs[len(jobs)-1].record)
+	return nil
+}
+
+// write puts events first, because one that is too large becomes a dead letter.
+func (s *Stage) write(claim *consumers.Claim, jobs []*job) error {
 	var tagged []*job
 	for _, j := range jobs {
-		if j.record.Gap || j.passedOver() || j.fault != nil {
+		if !j.hasEvent() {
 			continue
 		}
 		if j.fault = s.engine.checkMentionID(j); j.fault == nil {
@@ -41,11 +49,10 @@ func (s *Stage) deliver(claim *consumers.Claim, jobs []*job) error {
 		switch {
 		case j.passedOver():
 			s.engine.passedOver.WithLabelValues(string(j.post.PassedOver)).Inc()
-		case !j.record.Gap && j.fault == nil && s.engine.watch != nil:
+		case j.hasEvent() && s.engine.watch != nil:
 			s.engine.watch(j.view())
 		}
 	}
-	claim.Ack(jobs[len(jobs)-1].record)
 	return nil
 }
 
@@ -87,6 +94,8 @@ func (s *Stage) writeDeadLetters(ctx context.Context, jobs []*job) error {
 }
 
 func (j *job) passedOver() bool { return j.post.PassedOver != "" }
+
+func (j *job) hasEvent() bool { return !j.record.Gap && !j.passedOver() && j.fault == nil }
 
 func newPassedOverCounter(registerer prometheus.Registerer) *prometheus.CounterVec {
 	counter := promauto.With(registerer).NewCounterVec(prometheus.CounterOpts{

@@ -29,6 +29,7 @@ type job struct {
 	bytes  int64 // held until the job is delivered
 
 	post     consumers.Post
+	long     bool // of several passages
 	queued   time.Time
 	pieces   int64 // held until the job is done
 	passages []model.Passage
@@ -42,6 +43,7 @@ type job struct {
 	pooled  []float32    // of the first passage
 	fault   *wire.Fault
 	dropped bool
+	written bool // ahead of its turn, by its lane
 }
 
 // engine is the part of the stage that knows nothing of Kafka: records in, tagged jobs out.
@@ -127,7 +129,7 @@ func (e *engine) admitWith(intake, wanted context.Context, record consumers.Reco
 		e.forget(j)
 		return nil
 	}
-	j.pieces, j.queued = pieces, time.Now()
+	j.pieces, j.queued, j.long = pieces, time.Now(), len(j.passages) > 1
 	e.metrics.queuePieces.Add(float64(pieces))
 	e.enqueue(j)
 	return j

@@ -21,6 +21,9 @@ type lane struct {
 	// deliver gets finished jobs in the order of their records, with none left
 	// out. While it runs, more finish, so deliveries grow with the load.
 	deliver func([]*job) error
+	// overtake, if set, writes jobs ahead of a long post that is bound for another
+	// topic. deliver gets them too in their turn, marked as written.
+	overtake func([]*job) error
 }
 
 // serve runs a lane until its records are used up and delivered, or wanted ends.
@@ -67,6 +70,11 @@ func (e *engine) serve(l lane) error {
 				return nil
 			}
 		}
+		if l.overtake != nil && held[0].long {
+			if err := e.letOthersPass(wanted, &held, jobs, l.overtake); err != nil {
+				return err
+			}
+		}
 		select {
 		case <-held[0].done:
 		case <-wanted.Done():
@@ -79,8 +87,11 @@ func (e *engine) serve(l lane) error {
 		}
 
 		ready := 1
-		for ; ready < laneLength && len(jobs) > 0; ready++ {
-			if held = append(held, <-jobs); !held[ready].deliverable() {
+		for ; ready < laneLength && (ready < len(held) || len(jobs) > 0); ready++ {
+			if ready == len(held) {
+				held = append(held, <-jobs)
+			}
+			if !held[ready].deliverable() {
 				break
 			}
 		}
@@ -90,14 +101,17 @@ func (e *engine) serve(l lane) error {
 		for _, j := range held[:ready] {
 			e.forget(j)
 		}
-		held = append([]*job(nil), held[ready:]...)
+		clear(held[:ready])
+		held = held[ready:]
 	}
 }
 
-func (j *job) deliverable() bool {
+func (j *job) deliverable() bool { return j.finished() && !j.dropped }
+
+func (j *job) finished() bool {
 	select {
 	case <-j.done:
-		return !j.dropped
+		return true
 	default:
 		return false
 	}

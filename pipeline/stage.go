@@ -86,12 +86,16 @@ func (s *Stage) Run(ctx context.Context) error {
 	})()
 	return s.engine.during(ctx, func(ctx context.Context) error {
 		return s.group.Run(ctx, func(claim *consumers.Claim) error {
-			return s.engine.serve(lane{
+			partition := lane{
 				intake:  claim.Fetching,
 				wanted:  claim.Tagging,
 				records: claim.Records,
 				deliver: func(jobs []*job) error { return s.deliver(claim, jobs) },
-			})
+			}
+			if s.engine.cfg.Topics.Mentions == "" { // that topic takes every domain's, and keeps their order
+				partition.overtake = func(jobs []*job) error { return s.write(claim, jobs) }
+			}
+			return s.engine.serve(partition)
 		})
 	})
 }
