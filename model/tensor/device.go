@@ -123,10 +123,10 @@ func (o Options) String() string {
 	return description
 }
 
-// ForTraining turns what "auto" chose for serving into its choice for training: bf16
-// on a CPU that has instructions for it, since that speeds up every layer, and else int8 still.
+// ForTraining turns what "auto" chose for serving into its choice for training: bf16 on
+// a CPU with AMX, which our int8 kernels don't use, and else int8 still.
 func (o Options) ForTraining() Options {
-	if o.Int8 && (cpu.X86.HasAVX512BF16 || cpu.X86.HasAMXBF16) {
+	if o.Int8 && cpu.X86.HasAMXBF16 {
 		o.Precision, o.Int8 = BFloat16, false
 	}
 	return o

@@ -116,16 +116,19 @@ at::Tensor Int8Layer::operator()(const at::Tensor &input) const {
 
   // A block of rows stays in the cache while the panels pass over it. Threads
   // take a few panels at a time, so one that is interrupted holds up no other.
-  constexpr int64_t kBlock = 64;
+  constexpr int64_t kCacheLine = 64;
+  const int64_t block_rows = instructions == SPANSTREAM_VNNI ? 256 : 64; // such CPUs have twice the cache
   const Output result(height, width);
   const int8_t *weights = packed.const_data_ptr<int8_t>();
   const float *constants = vector_of(columns, 3 * width);
 #pragma omp parallel for collapse(2) schedule(dynamic, 4)
-  for (int64_t block = 0; block < height; block += kBlock) {
+  for (int64_t block = 0; block < height; block += block_rows) {
     for (int64_t first = 0; first < width; first += kernel.columns) {
-      for (int64_t row = block; row < std::min(block + kBlock, height); row += kRows) {
+      const int64_t tiles = std::min(block_rows, height - block) / kRows, stride = std::min(kCacheLine, (kernel.columns * kDepth + tiles - 1) / tiles);
+      const int8_t *coming = weights + (first + kernel.columns) % width * depth;
+      for (int64_t row = block; row < block + tiles * kRows; row += kRows, coming += stride * depth / kDepth) {
         kernel.multiply({&bytes[row * depth], &rows[row], weights + first * depth, constants + first, constants + width + first,
-                         constants + 2 * width + first, result[row] + first, depth, width});
+                         constants + 2 * width + first, result[row] + first, depth, width, coming, stride});
       }
     }
   }

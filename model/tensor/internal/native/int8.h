@@ -32,6 +32,9 @@ struct Tile {
   const float *scales, *sums, *biases; // of the panel's columns
   float *out;
   int64_t depth, width;
+  // While it computes, the VNNI kernel fetches its share of the next panels from memory: stride bytes a step.
+  const int8_t *coming;
+  int64_t stride;
 };
 
 void multiply_portable(const Tile &);

@@ -63,7 +63,9 @@ __attribute__((target("avx2,fma"))) void multiply_avx2(const Tile &t) {
 
 __attribute__((target("avx512f,avx512vnni"))) void multiply_vnni(const Tile &t) {
   __m512i totals[kRows][kPanels] = {};
-  for (int64_t step = 0; step < t.depth; step += kDepth) {
+  const int8_t *coming = t.coming;
+  for (int64_t step = 0; step < t.depth; step += kDepth, coming += t.stride) {
+    __builtin_prefetch(coming, 0, 2);
     __m512i weights[kPanels];
 #pragma GCC unroll 4
     for (int64_t panel = 0; panel < kPanels; panel++) {
