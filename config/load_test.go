@@ -66,7 +66,7 @@ func TestErrorsNameTheKeyAndThePlace(t *testing.T) {
 		{file: "batch:\n  peices: 3", want: "batch.peices (s.yaml:2) is not a setting; did you mean batch.pieces?"},
 		{file: "batch: 3", want: "batch (s.yaml:1) is a section"},
 		{file: "batch: {wait: 5}", want: "batch.wait (s.yaml:1) must be a duration with a unit"},
-		{file: "batch: {pieces: 8000}", want: "queue.pieces (by default) must be at least twice batch.pieces"},
+		{file: "{batch: {pieces: 8000}, queue: {pieces: 9000}}", want: "queue.pieces (s.yaml:1) must be at least twice batch.pieces"},
 		{file: "group: a\ngroup: b", want: "group (s.yaml:2) is already set at s.yaml:1"},
 		{file: "group:", want: "group (s.yaml:1) has no value"},
 		{file: "group: [a]", want: "group (s.yaml:1) must be a plain value"},

@@ -36,6 +36,10 @@ func TestTrainSurvivesAKillAndItsBundleServes(t *testing.T) {
 	if scores.Types["place"].F1 < 90 || scores.Types["drug"].F1 < 90 {
 		t.Errorf("scores: %+v", scores)
 	}
+	report := output(t, command(t, "eval", "--model", out, "--types", "drug", "--perturb", "upper", "--by-score", dev), "")
+	if !strings.Contains(report, "drug") || strings.Contains(report, "place") || !strings.Contains(report, "score") {
+		t.Errorf("want drugs only, and then by score:\n%s", report)
+	}
 	event := parseEvents(t, output(t, command(t, "tag", "--model", out), "we saw oslo today"))[0]
 	if event.Domain != "toy" || len(event.Entities) != 1 || event.Entities[0].Text != "oslo" {
 		t.Errorf("got %+v", event)
@@ -46,6 +50,7 @@ func TestMistakesAreExplained(t *testing.T) {
 	for want, args := range map[string][]string{
 		"device cuda:99 is not available":          {"tag", "--device", "cuda:99"},
 		`model "dadp-huge" is neither built in`:    {"tag", "--model", "dadp-huge"},
+		`--perturb: "title" is not`:                {"eval", "--perturb", "title", "absent.conll"},
 		`recipe "absent.yaml" is neither built in`: {"train", "absent.yaml"},
 		"holds no entity of the model's types":     {"eval", filepath.Join(filepath.Dir(tinymodel.Recipe(t)), "dev.conll")},
 	} {

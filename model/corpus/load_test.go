@@ -82,3 +82,17 @@ func TestCatalogIsCreditedAndPinned(t *testing.T) {
 		}
 	}
 }
+
+func TestLoadTakesAPart(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "four.conll", "a\tO\n\nb\tO\n\nc\tO\n\nd\tO\n")
+	for part, want := range map[string]string{"[1:3]": "b / c", "[:1]": "a", "[3:]": "d", "[50%]": "b / d", "[-50%]": "a / c", "[25%]": "d"} {
+		if examples, err := Load(t.Context(), "four.conll"+part, nil); err != nil || marked(examples) != want {
+			t.Errorf("%s: got %q, %v; want %q", part, marked(examples), err, want)
+		}
+	}
+	for _, part := range []string{"[2:9]", "[0%]", "[10%]"} {
+		_, err := Load(t.Context(), "four.conll"+part, nil)
+		wantError(t, err, "is no part of a corpus of 4 examples")
+	}
+}

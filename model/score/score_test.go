@@ -78,8 +78,8 @@ func TestJSON(t *testing.T) {
 			t.Errorf("got %s, %v; want %s", got, err, want)
 		}
 	}
-	check(`{"total":{"gold":0,"found":0,"right":0,"precision":0,"recall":0,"f1":0},"types":{}}`)
+	check(`{"total":{"gold":0,"found":0,"right":0,"precision":0,"recall":0,"f1":0},"types":{},"reliability":[]}`)
 	table.Add([]model.Span{span(0, 1, "Disease"), span(2, 3, "Disease")}, []model.Span{span(0, 1, "disease")})
 	const counts = `{"gold":2,"found":1,"right":1,"precision":100,"recall":50,"f1":66.67}`
-	check(`{"total":` + counts + `,"types":{"disease":` + counts + `}}`)
+	check(`{"total":` + counts + `,"types":{"disease":` + counts + `},"reliability":[{"from":0,"to":0.05,"found":1,"right":1}]}`)
 }

@@ -17,7 +17,7 @@ func TestInt8Linear(t *testing.T) {
 	best := instructions
 	defer func() { instructions = best }()
 	for instructions = range best + 1 {
-		for _, size := range []struct{ rows, in, out int }{{2, 3, 1}, {7, 18, 21}, {130, 64, 148}} {
+		for _, size := range []struct{ rows, in, out int }{{2, 3, 1}, {7, 18, 21}, {270, 64, 148}} {
 			err := thread.Do(t.Context(), func(s *Scope) error {
 				checkInt8(t, s, size.rows, size.in, size.out)
 				return nil
@@ -78,6 +78,37 @@ func TestAnOutlyingInputCostsTheOthersLittle(t *testing.T) {
 		}
 		if with, without := miss("with", x), miss("without", plain); with > without/4 {
 			t.Errorf("the squared error is %v with smoothing and %v without", with, without)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestInt8AdaptedHasNearlyTheExactGradients(t *testing.T) {
+	runtime.LockOSThread()
+	err := runScope(Options{Device: CPU, Precision: Float32}, func(s *Scope) error {
+		const rows, in, out, rank = 9, 48, 20, 4
+		random := rand.New(rand.NewPCG(1, 2))
+		var weights Weights
+		defer weights.Free()
+		weight, bias, pull := s.Uniform(random, 1, out, in), s.Uniform(random, 1, out), s.Uniform(random, 1, rows, out)
+		learning := []*Tensor{s.Uniform(random, 1, rows, in), s.Uniform(random, 0.3, in, rank), s.Uniform(random, 1, rank, out)}
+		layer, transposed := weights.KeepInt8(s, "l", weight, bias, learning[0]), weights.KeepInt8Transposed(s, "l", weight)
+		gradients := func(name string, apply func(s *Scope, x, down, up *Tensor) *Tensor) []*Tensor {
+			x, down, up := weights.Trainable(s, name+"x", learning[0]), weights.Trainable(s, name+"down", learning[1]), weights.Trainable(s, name+"up", learning[2])
+			s.Backward(0, func(s *Scope) *Tensor { return s.Sum(s.Mul(apply(s, x, down, up), pull)) })
+			return []*Tensor{s.Gradient(x), s.Gradient(down), s.Gradient(up)}
+		}
+		got := gradients("int8.", func(s *Scope, x, down, up *Tensor) *Tensor { return s.Int8Adapted(x, layer, transposed, down, up) })
+		for i, want := range gradients("exact.", func(s *Scope, x, down, up *Tensor) *Tensor {
+			return s.AddMatMul(s.Linear(x, weight, bias), s.MatMul(x, down), up)
+		}) {
+			miss := s.Sub(got[i], want)
+			if share := math.Sqrt(s.Value(s.Sum(s.Mul(miss, miss))) / s.Value(s.Sum(s.Mul(want, want)))); !(share < 0.03) {
+				t.Errorf("gradient %d is off by %.3f of its size", i, share)
+			}
 		}
 		return nil
 	})

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -43,10 +41,32 @@ func mustRun(t *testing.T, recipe Recipe) (*bundle.Bundle, string) {
 	return trained, progress.String()
 }
 
+// mixOf is the recipe's own corpus again, with its drugs standing for some types.
+func mixOf(r *DADPRecipe, drugs ...string) []Mixed {
+	return []Mixed{{Corpus: r.Tagging.Train[0], Share: 0.5, Scheme: corpus.Scheme{Types: map[string][]string{"place": {"place"}, "drug": drugs}}}}
+}
+
+func TestAdaptersLearnBesideInt8Weights(t *testing.T) {
+	recipe, rounded := tinyRecipe(t), options
+	rounded.Int8 = true
+	trained, err := Run(t.Context(), recipe, rounded, io.Discard)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The lowest adapter starts at zero, and its gradient comes through every layer above.
+	if lowest := trained.Tensors["encoder.0.query_key_value.up"].Data; trained.Scores["f1"] < 95 || len(bytes.Trim(lowest, "\x00")) == 0 {
+		t.Errorf("scores %v; the lowest adapter is %v", trained.Scores, lowest)
+	}
+}
+
 func TestASavedModelHasLearntItsCorpus(t *testing.T) {
 	for name, change := range map[string]func(*DADPRecipe){
 		"adapters":    func(*DADPRecipe) {},
 		"full tuning": func(r *DADPRecipe) { r.Architecture.AdapterRank, r.Architecture.FullTuning = 0, true },
+		"fixed layer": func(r *DADPRecipe) { r.Architecture.FixedLayers = 1 },
+		"mixed, with noise": func(r *DADPRecipe) {
+			r.Tagging.Mix, r.Tagging.SwapMentions, r.Tagging.BoundarySmoothing = mixOf(r, "drug", "place"), 0.2, 0.1
+		},
 		"no treebank": func(r *DADPRecipe) { r.Parsing, r.Tagging.Lambda = Parsing{}, 0 },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -124,6 +144,8 @@ func TestBadDataFailsBeforeTraining(t *testing.T) {
 	for want, change := range map[string]func(*DADPRecipe){
 		"holds no dependencies":         func(r *DADPRecipe) { r.Parsing.Treebank = r.Tagging.Dev },
 		"holds no entities":             func(r *DADPRecipe) { r.Tagging.Dev = r.Parsing.Dev },
+		`stands for "dish"`:             func(r *DADPRecipe) { r.Tagging.Mix = mixOf(r, "dish") },
+		"which its types don't list":    func(r *DADPRecipe) { r.Tagging.Mix = mixOf(r); delete(r.Tagging.Mix[0].Types, "drug") },
 		"tagging.train: ":               func(r *DADPRecipe) { r.Tagging.Train = []string{"absent.conll"} },
 		"the encoder reads 126 at most": func(r *DADPRecipe) { r.Architecture.WindowPieces = 200 },
 	} {
@@ -179,16 +201,5 @@ func TestTheThresholdIsChosenByF1(t *testing.T) {
 	}
 	if got := bestThreshold(examples, decode, thresholds); got != (verdict{Score: 100, Threshold: 0.2}) {
 		t.Errorf("got %+v", got)
-	}
-}
-
-func TestRecaseKeepsOffsetsAndItsInput(t *testing.T) {
-	examples := slices.Repeat([]corpus.Example{{Text: "İzmir @Z[a"}}, 200)
-	seen := map[string]int{}
-	for _, example := range recase(examples, 0.5, rand.New(rand.NewPCG(1, 1))) {
-		seen[example.Text]++
-	}
-	if len(seen) != 3 || seen["İzmir @z[a"] <= seen["İZMIR @Z[A"] || seen["İzmir @Z[a"] < 80 || slices.ContainsFunc(examples, func(e corpus.Example) bool { return e.Text != "İzmir @Z[a" }) {
-		t.Errorf("got %v", seen)
 	}
 }
