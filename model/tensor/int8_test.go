@@ -116,3 +116,22 @@ func TestInt8AdaptedHasNearlyTheExactGradients(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestGELUInInt8IsNearlyExact(t *testing.T) {
+	runtime.LockOSThread()
+	inputs := []float32{-300}
+	for x := float32(-6); x < 6; x += 0.01 {
+		inputs = append(inputs, x)
+	}
+	err := runScope(Options{Device: CPU, Precision: Float32, Int8: true}, func(s *Scope) error {
+		for i, got := range s.Floats(s.GELU(s.FromFloats(inputs, 1, len(inputs)))) {
+			if x := float64(inputs[i]); !(math.Abs(float64(got)-x*math.Erfc(-x/math.Sqrt2)/2) < 3e-4) {
+				t.Errorf("GELU(%v) is %v", x, got)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -36,10 +36,10 @@ func (s *Scope) AddNorm(a, b, scale, shift *Tensor, epsilon float64) *Tensor {
 	return s.result()
 }
 
-// GELU is the exact Gaussian error linear unit.
+// GELU is the Gaussian error linear unit. It is exact except when serving in int8, whose own rounding is far coarser.
 func (s *Scope) GELU(x *Tensor) *Tensor {
 	if s.hasServingKernels() {
-		must(native.ServingGELU(&s.out[0], x.c()))
+		must(native.ServingGELU(&s.out[0], x.c(), s.Int8))
 	} else {
 		must(native.GELU(&s.out[0], x.c()))
 	}

@@ -23,7 +23,7 @@ char *spanstream_gradient_norm(double *norm, void **weights, int count);
 char *spanstream_adamw(void *weight, void *mean, void *variance, double rate, double decay, double gradient_scale,
                        int64_t step);
 
-char *spanstream_serving_gelu(void **out, void *input);
+char *spanstream_serving_gelu(void **out, void *input, bool rough);
 char *spanstream_serving_add_norm(void **out, void *first, void *second, void *scale, void *shift, double epsilon);
 char *spanstream_serving_linear(void **out, void *input, void *weight, void *bias);
 char *spanstream_serving_product(void **out, void *left, void *right);

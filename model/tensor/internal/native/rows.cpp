@@ -17,6 +17,16 @@ VECTORIZED void gelu(const float *in, float *out, int64_t count) {
   }
 }
 
+// The polynomial is a minimax fit to the normal distribution function from -4 to 4, where it reaches 0 and 1.
+VECTORIZED void rough_gelu(const float *in, float *out, int64_t count) {
+#pragma omp simd simdlen(32)
+  for (int64_t i = 0; i < count; i++) {
+    const float x = in[i] < -4 ? -4 : in[i], z = x > 4 ? 4 : x, t = z * z;
+    const float high = -8.12187706e-4f + t * (4.77639120e-5f + t * (-1.58882844e-6f + t * 2.25882339e-8f));
+    out[i] = x * (0.5f + z * (0.397870267f + t * (-6.45544140e-2f + t * (8.76369200e-3f + t * high))));
+  }
+}
+
 VECTORIZED void add_norm(const float *a, const float *b, const float *scale, const float *shift, float epsilon, float *out, int64_t count) {
   float sum = 0, squares = 0;
 #pragma omp simd reduction(+ : sum)
@@ -70,13 +80,13 @@ void linear(ConstMatrix x, int64_t height, const Input &weight, const float *bia
 
 } // namespace
 
-char *spanstream_serving_gelu(void **out, void *input) {
+char *spanstream_serving_gelu(void **out, void *input, bool rough) {
   return guarded([&] {
     const Input x(input);
     const Output result(x.height, x.width);
     at::parallel_for(0, x.height, kRowsEach, [&](int64_t row, int64_t end) {
       for (; row < end; row++) {
-        gelu(x[row], result[row], x.width);
+        (rough ? rough_gelu : gelu)(x[row], result[row], x.width);
       }
     });
     *out = new at::Tensor(result.owner);

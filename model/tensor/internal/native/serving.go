@@ -15,9 +15,9 @@ import (
 func target(out *libtch.Ctensor) *unsafe.Pointer { return (*unsafe.Pointer)(unsafe.Pointer(out)) }
 func ints(values []int64) *C.int64_t             { return (*C.int64_t)(unsafe.SliceData(values)) }
 
-// ServingGELU is the exact GELU.
-func ServingGELU(out *libtch.Ctensor, input libtch.Ctensor) error {
-	return takeError(C.spanstream_serving_gelu(target(out), unsafe.Pointer(input)))
+// ServingGELU is the exact GELU or, if rough, a cheaper one within 0.0003 of it.
+func ServingGELU(out *libtch.Ctensor, input libtch.Ctensor, rough bool) error {
+	return takeError(C.spanstream_serving_gelu(target(out), unsafe.Pointer(input), C.bool(rough)))
 }
 
 // ServingAddNorm is the layer norm of a + b.
