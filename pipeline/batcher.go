@@ -90,14 +90,21 @@ func (b *batcher) take() []item {
 	return batch
 }
 
-// yieldTurn moves the first post behind the first that hasn't started. At the
-// very back, each of its windows would wait for the whole queue, and all that
-// follows it in its partition with it.
+// yieldTurn moves the first post behind a few that haven't started, or behind
+// one such that is long too. Behind just one short post it would get half the model,
+// and others would queue up. At the very back, each of its windows would wait for
+// the whole queue, and all that follows it to its topic with it.
 func (b *batcher) yieldTurn() {
-	first := b.queue[0]
-	to := slices.IndexFunc(b.queue, func(j *job) bool { return j.taken == 0 })
-	if to < 0 {
-		to = len(b.queue) - 1
+	const mostPassing = 8
+	first, to, passing := b.queue[0], len(b.queue)-1, 0
+	for i, j := range b.queue {
+		if j.taken > 0 {
+			continue
+		}
+		if passing++; passing == mostPassing || len(j.passages) > 1 {
+			to = i
+			break
+		}
 	}
 	copy(b.queue, b.queue[1:to+1])
 	b.queue[to] = first

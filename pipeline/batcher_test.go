@@ -59,13 +59,18 @@ func TestBatchesAreDueWhenFullOrOld(t *testing.T) {
 func TestWhatGoesTogether(t *testing.T) {
 	const window = stagetest.WindowWords
 	post := func(id string, pieces int) *job { return sizedJob(id, pieces, oneModel) }
+	var tenShort []*job
+	for range 10 {
+		tenShort = append(tenShort, post("a", window))
+	}
 	for name, test := range map[string]struct{ got, want string }{
-		"like lengths, oldest first": {batches(20, post("a", 10), post("b", 3), post("c", 10), post("d", 3)), "ac bd"},
-		"one model":                  {batches(20, post("a", 2), sizedJob("b", 2, otherModel), post("c", 2)), "ac b"},
-		"over the budget":            {batches(4, post("a", 9), post("b", 1)), "a b"},
-		"little padding":             {batches(20, post("a", 16), post("b", 1), post("c", 1), post("d", 1)), "ab cd"},
-		"a long post alone":          {batches(2*window, post("L", 4*window)), "LL LL"},
-		"long posts take turns":      {batches(window, post("L", 3*window), post("M", 2*window), post("a", window), post("b", window)), "L M L a L M b"},
+		"like lengths, oldest first":               {batches(20, post("a", 10), post("b", 3), post("c", 10), post("d", 3)), "ac bd"},
+		"one model":                                {batches(20, post("a", 2), sizedJob("b", 2, otherModel), post("c", 2)), "ac b"},
+		"over the budget":                          {batches(4, post("a", 9), post("b", 1)), "a b"},
+		"little padding":                           {batches(20, post("a", 16), post("b", 1), post("c", 1), post("d", 1)), "ab cd"},
+		"a long post alone":                        {batches(2*window, post("L", 4*window)), "LL LL"},
+		"long posts take turns":                    {batches(window, post("L", 3*window), post("M", 2*window), post("a", window), post("b", window)), "L M L a b M L"},
+		"short posts go before most of a long one": {batches(window, append([]*job{post("L", 3*window)}, tenShort...)...), "L a a a a a a a a L a a L"},
 	} {
 		if test.got != test.want {
 			t.Errorf("%s: got %q, want %q", name, test.got, test.want)
