@@ -3,7 +3,7 @@ TORCH := scripts/with-libtorch.sh
 COMMIT ?= $(shell git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null)
 PREFIX ?= $(HOME)/.local
 
-.PHONY: build demo dist install uninstall test test-packages lint fuzz chaos soak bench bench-adaptation bench-anp
+.PHONY: build demo dist install uninstall test test-packages lint fuzz chaos soak bench bench-adaptation bench-anp bench-dadp gpu-check
 
 build:
 	$(TORCH) go build -ldflags '-X main.commit=$(COMMIT)' -o bin/spanstream ./cmd/spanstream
@@ -35,7 +35,9 @@ chaos soak: build
 
 bench: build
 	bench/run.sh
-	bench/tag/run.sh
 
-bench-adaptation bench-anp:
+bench-adaptation bench-anp bench-dadp:
 	$(TORCH) go run ./bench/$(@:bench-%=%)
+
+gpu-check:
+	$(TORCH) go build -ldflags '-s -w' -o bin/gpu-check ./bench/gpucheck

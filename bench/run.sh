@@ -1,16 +1,26 @@
 #!/usr/bin/env bash
-# Runs the benchmark beside its peer. Arguments go to bench/stage, such as "-parts speed".
-# PYTHON may name an interpreter that already has torch and transformers.
+# Runs the speed benchmark beside its peers. Arguments go to bench/speed, such as "-models anp".
+# PYTHON and SPACY_PYTHON may name interpreters that already have the peers.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+cache=${SPANSTREAM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/spanstream}
 
 if [ -z "${PYTHON:-}" ]; then
-	peers=${SPANSTREAM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/spanstream}/peers
-	PYTHON=$peers/bin/python
-	if ! "$PYTHON" -c 'import torch, transformers' 2>/dev/null; then
-		echo "Installing torch and transformers into $peers" >&2
-		python3 -m venv "$peers"
-		"$PYTHON" -m pip install torch==2.10.0 transformers
+	PYTHON=$cache/peers/bin/python
+	if ! "$PYTHON" -c 'import torch, transformers, onnx, onnxruntime' 2>/dev/null; then
+		echo "Installing PyTorch, transformers and ONNX Runtime into $cache/peers" >&2
+		micromamba create -y -q -p "$cache/peers" --override-channels -c conda-forge python=3.11 pip 'pytorch=2.10.0=cpu_mkl*'
+		# ONNX Runtime's optimizer doesn't recognise the attention that later transformers export.
+		"$PYTHON" -m pip install -q 'transformers==4.57.*' onnx onnxruntime
 	fi
 fi
-exec go run ./bench/stage -python "$PYTHON" "$@"
+if [ -z "${SPACY_PYTHON:-}" ]; then
+	SPACY_PYTHON=$cache/spacy/bin/python
+	if ! "$SPACY_PYTHON" -c 'import en_core_web_sm' 2>/dev/null; then
+		echo "Installing spaCy into $cache/spacy" >&2
+		# spaCy imports click without depending on it.
+		micromamba create -y -q -p "$cache/spacy" --override-channels -c conda-forge python=3.11 click spacy spacy-model-en_core_web_sm
+	fi
+fi
+export ONNX_MODELS=$cache/onnx
+exec scripts/with-libtorch.sh go run ./bench/speed -python "$PYTHON" -spacy-python "$SPACY_PYTHON" "$@"

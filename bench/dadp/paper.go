@@ -90,7 +90,7 @@ func table4(ctx context.Context, a ablation) error {
 
 func figure3(ctx context.Context) error {
 	// A smaller share gets more epochs, or it would have too few steps to learn anything.
-	percents, epochs := []int{10, 25, 50, 100}, []int{16, 9, 6}
+	percents, epochs := []int{10, 25, 50, 100}, []int{10, 6, 4}
 	oneSeed := wnut17
 	oneSeed.seeds = 1
 	var lines []line

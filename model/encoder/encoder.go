@@ -20,6 +20,12 @@ type Encoder struct {
 // Width is the length of the vectors that Forward returns.
 func (e *Encoder) Width() int { return e.config.Width }
 
+// Operations counts the multiplications and additions that the linear layers spend on one piece.
+func (e *Encoder) Operations() int {
+	c := e.config
+	return 2 * c.Layers * c.Width * (4*c.Width + 2*c.InnerWidth)
+}
+
 // MaxPieces is the longest sequence that the encoder can read, special pieces included.
 func (e *Encoder) MaxPieces() int { return e.config.Positions - e.config.firstPosition() }
 
