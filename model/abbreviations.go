@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,6 +11,10 @@ import (
 type run struct{ first, last int }
 
 func (d *Document) spelling(r run) string { return d.Text[d.Words[r.first].Start:d.Words[r.last].End] }
+
+func (d *Document) crossesSentences(r run) bool {
+	return slices.ContainsFunc(d.Words[r.first+1:r.last+1], func(w Word) bool { return w.StartsSentence })
+}
 
 // abbreviations returns the short forms that the document defines, as in "Wilson
 // disease (WD)". Each one's long form ends two words before it.
@@ -25,7 +30,7 @@ func (d *Document) abbreviations() (defined []run) {
 				size += len(word)
 				continue
 			}
-			if short := (run{open + 1, end - 1}); size > 1 && abbreviates(d.spelling(short), d.Text[:d.Words[open-1].End]) {
+			if short := (run{open + 1, end - 1}); size > 1 && !d.crossesSentences(short) && abbreviates(d.spelling(short), d.Text[:d.Words[open-1].End]) {
 				defined = append(defined, short)
 			}
 			break
@@ -35,7 +40,7 @@ func (d *Document) abbreviations() (defined []run) {
 }
 
 // abbreviates is the test of Schwartz and Hearst (2003): short's letters occur in
-// order in the last few words of text, the first at the start of a word.
+// order in the last few words of text, the first at the start of a word, and short is not one of those words.
 func abbreviates(short, text string) bool {
 	const reach = 120 // bytes
 	letters := []rune(strings.ToLower(strings.Join(strings.FieldsFunc(short, isNoLetter), "")))
@@ -52,7 +57,8 @@ func abbreviates(short, text string) bool {
 			return false
 		}
 	}
-	return len(strings.Fields(string(long[at:]))) <= min(len(letters)+5, 2*len(letters))
+	words := strings.Fields(string(long[at:]))
+	return len(words) <= min(len(letters)+5, 2*len(letters)) && !slices.Contains(words, strings.ToLower(short))
 }
 
 func isNoLetter(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }

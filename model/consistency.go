@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -12,9 +13,15 @@ const leastAgreement = 0.2
 type name struct {
 	votes       map[string]float32 // the summed score of each type it was given
 	occurrences []run
-	// An abbreviation is whatever its longForm is, and no entity if that is nil.
-	abbreviation bool
-	longForm     *Span
+}
+
+func (n *name) winner() (kind string) {
+	for other, votes := range n.votes {
+		if best := n.votes[kind]; votes > best || votes == best && other < kind {
+			kind = other
+		}
+	}
+	return kind
 }
 
 // key folds case, except in words so short that it tells them apart: "NO" is a chemical.
@@ -25,14 +32,21 @@ func key(spelling string) string {
 	return strings.ToLower(spelling)
 }
 
-// agreement holds a document's entities, which don't overlap, by word.
+// claim says what a run of words is. Without a type it is no entity.
+type claim struct {
+	run
+	Span
+}
+
+// agreement holds a document's entities, which are whole words and don't overlap.
 type agreement struct {
 	*Document
-	entities []Span
-	runs     []run // of the entities
+	entities []claim
 	entityAt []int // for each word; -1 if there is none
 	names    map[string]*name
-	lengths  map[string][]int // in words, of the names that start with a word
+	// longForms gives, for each abbreviation in its exact case, the entity that it stands for; -1 if that is none.
+	longForms map[string]int
+	lengths   map[string][]int // in words, of the names and abbreviations that start with a word
 }
 
 // makeConsistent gives each abbreviation the type of its long form, and each
@@ -40,114 +54,123 @@ type agreement struct {
 // them may give a clue. entities are in text order, and so is the result.
 func makeConsistent(document *Document, entities []Span) []Span {
 	a := newAgreement(document, entities)
-	for i, entity := range entities {
-		if r := a.runs[i]; r.first <= r.last {
-			a.name(r).votes[entity.Type] += entity.Score
-		}
-	}
 	for _, short := range document.abbreviations() {
-		if n := a.name(short); !n.abbreviation || n.longForm == nil {
-			n.abbreviation = true
-			if i := a.entityAt[short.first-2]; i >= 0 && a.runs[i].last == short.first-2 {
-				n.longForm = &entities[i]
-			}
+		spelling, long := a.watchFor(short), a.entityAt[short.first-2]
+		if long >= 0 && a.entities[long].last != short.first-2 {
+			long = -1
+		}
+		if earlier, defined := a.longForms[spelling]; !defined || earlier < 0 {
+			a.longForms[spelling] = long
 		}
 	}
-	a.findOccurrences()
-
-	// Of two claims that overlap the longer wins, so a length stands in for each one's score.
-	claims, verdicts := []Span{}, map[[2]int]Span{}
-	claim := func(verdict Span) {
-		if place := [2]int{verdict.Start, verdict.End}; verdicts[place] == (Span{}) {
-			verdicts[place] = verdict
-			claims = append(claims, Span{Start: verdict.Start, End: verdict.End, Score: float32(verdict.End - verdict.Start)})
-		}
-	}
+	claims := a.findOccurrences()
 	for _, n := range a.names {
-		for _, r := range n.occurrences {
-			if verdict, ok := a.judge(n, r); ok {
-				claim(verdict)
-			}
-		}
+		claims = append(claims, a.judge(n)...)
 	}
-	for _, entity := range entities {
-		claim(entity)
-	}
-	settled := Resolve(claims, false)
-	for i, won := range settled {
-		settled[i] = verdicts[[2]int{won.Start, won.End}]
-	}
-	return slices.DeleteFunc(settled, func(s Span) bool { return s.Type == "" })
+	return a.longestFirst(append(claims, a.entities...))
 }
 
 func newAgreement(document *Document, entities []Span) *agreement {
 	a := &agreement{
-		Document: document, entities: entities, entityAt: slices.Repeat([]int{-1}, len(document.Words)),
-		names: map[string]*name{}, lengths: map[string][]int{},
+		Document: document, entityAt: slices.Repeat([]int{-1}, len(document.Words)),
+		names: map[string]*name{}, longForms: map[string]int{}, lengths: map[string][]int{},
 	}
 	word := 0
 	for i, entity := range entities {
-		for word < len(a.Words) && int(a.Words[word].Start) < entity.Start {
+		for int(a.Words[word].End) <= entity.Start {
 			word++
 		}
 		first := word
-		for ; word < len(a.Words) && int(a.Words[word].End) <= entity.End; word++ {
+		for ; word < len(a.Words) && int(a.Words[word].Start) < entity.End; word++ {
 			a.entityAt[word] = i
 		}
-		a.runs = append(a.runs, run{first, word - 1})
+		a.entities = append(a.entities, claim{run{first, word - 1}, entity})
+		spelling := key(a.watchFor(a.entities[i].run))
+		if a.names[spelling] == nil {
+			a.names[spelling] = &name{votes: map[string]float32{}}
+		}
+		a.names[spelling].votes[entity.Type] += entity.Score
 	}
 	return a
 }
 
-func (a *agreement) name(r run) *name {
-	spelling := key(a.spelling(r))
-	if a.names[spelling] == nil {
-		a.names[spelling] = &name{votes: map[string]float32{}}
-		start := strings.ToLower(a.spelling(run{r.first, r.first}))
-		if length := r.last - r.first + 1; !slices.Contains(a.lengths[start], length) {
-			a.lengths[start] = append(a.lengths[start], length)
-		}
+// watchFor has findOccurrences try runs like r, and returns its spelling.
+func (a *agreement) watchFor(r run) string {
+	start := strings.ToLower(a.spelling(run{r.first, r.first}))
+	if length := r.last - r.first + 1; !slices.Contains(a.lengths[start], length) {
+		a.lengths[start] = append(a.lengths[start], length)
 	}
-	return a.names[spelling]
+	return a.spelling(r)
 }
 
-// findOccurrences leaves out those that cut into an entity: "cancer" in "lung cancer" is no miss.
-func (a *agreement) findOccurrences() {
+// findOccurrences notes those of names, and returns the claims of abbreviations. It leaves
+// out occurrences that cut into an entity: "cancer" in "lung cancer" is no miss.
+func (a *agreement) findOccurrences() (claims []claim) {
 	for first := range a.Words {
-		if i := a.entityAt[first]; i >= 0 && a.runs[i].first < first {
+		if i := a.entityAt[first]; i >= 0 && a.entities[i].first < first {
 			continue
 		}
 		for _, length := range a.lengths[strings.ToLower(a.spelling(run{first, first}))] {
 			r := run{first, first + length - 1}
-			if r.last >= len(a.Words) || a.entityAt[r.last] >= 0 && a.runs[a.entityAt[r.last]].last > r.last {
+			if r.last >= len(a.Words) || a.entityAt[r.last] >= 0 && a.entities[a.entityAt[r.last]].last > r.last || a.crossesSentences(r) {
 				continue
 			}
-			if n := a.names[key(a.spelling(r))]; n != nil {
+			long, abbreviation := a.longForms[a.spelling(r)]
+			_, tagged := a.own(r)
+			switch n := a.names[key(a.spelling(r))]; {
+			case abbreviation && long >= 0:
+				claims = append(claims, a.claim(r, a.names[key(a.spelling(a.entities[long].run))].winner(), a.entities[long].Score))
+			case abbreviation && tagged:
+				claims = append(claims, a.claim(r, "", 0))
+			case !abbreviation && n != nil:
 				n.occurrences = append(n.occurrences, r)
 			}
 		}
 	}
+	return claims
 }
 
-// judge says what one occurrence of a name is, if the document knows. A span without a type is no entity.
-func (a *agreement) judge(n *name, r run) (verdict Span, known bool) {
-	verdict = Span{Start: int(a.Words[r.first].Start), End: int(a.Words[r.last].End)}
-	own := a.entityAt[r.first]
-	tagged := own >= 0 && a.runs[own] == r
-	if n.abbreviation {
-		if n.longForm != nil {
-			verdict.Type, verdict.Score = n.longForm.Type, n.longForm.Score
-		}
-		return verdict, tagged || n.longForm != nil
-	}
-	for kind, votes := range n.votes {
-		if best := n.votes[verdict.Type]; votes > best || votes == best && kind < verdict.Type {
-			verdict.Type = kind
+// judge returns the claims of a name's occurrences.
+func (a *agreement) judge(n *name) (claims []claim) {
+	kind := n.winner()
+	for _, r := range n.occurrences {
+		mean := min(n.votes[kind]/float32(len(n.occurrences)), 1)
+		if score, tagged := a.own(r); tagged || mean >= leastAgreement && len(a.spelling(r)) > 1 {
+			claims = append(claims, a.claim(r, kind, max(mean, score)))
 		}
 	}
-	verdict.Score = min(n.votes[verdict.Type]/float32(len(n.occurrences)), 1)
-	if tagged {
-		verdict.Score = max(verdict.Score, a.entities[own].Score)
+	return claims
+}
+
+// own returns the score that the network gave to just this run.
+func (a *agreement) own(r run) (score float32, tagged bool) {
+	if i := a.entityAt[r.first]; i >= 0 && a.entities[i].run == r {
+		return a.entities[i].Score, true
 	}
-	return verdict, tagged || verdict.Score >= leastAgreement && verdict.End-verdict.Start > 1
+	return 0, false
+}
+
+func (a *agreement) claim(r run, kind string, score float32) claim {
+	return claim{r, Span{Start: int(a.Words[r.first].Start), End: int(a.Words[r.last].End), Type: kind, Score: score}}
+}
+
+// longestFirst settles claims that overlap. Of two on the same words, the one listed first wins.
+func (a *agreement) longestFirst(claims []claim) (entities []Span) {
+	slices.SortStableFunc(claims, func(x, y claim) int {
+		return cmp.Or(cmp.Compare(y.End-y.Start, x.End-x.Start), cmp.Compare(x.Start, y.Start))
+	})
+	taken := make([]bool, len(a.Words))
+	for _, c := range claims {
+		if slices.Contains(taken[c.first:c.last+1], true) {
+			continue
+		}
+		for word := c.first; word <= c.last; word++ {
+			taken[word] = true
+		}
+		if c.Type != "" {
+			entities = append(entities, c.Span)
+		}
+	}
+	slices.SortFunc(entities, func(x, y Span) int { return cmp.Compare(x.Start, y.Start) })
+	return entities
 }

@@ -33,15 +33,19 @@ func decode(d model.Decoding, marked string, nested bool) string {
 
 func TestADocumentAgreesWithItself(t *testing.T) {
 	for found, want := range map[string]string{
-		"[Wilson disease:d] (WD) is rare. WD runs in families.": "[Wilson disease:d] ([WD:d]) is rare. [WD:d] runs in families.",
-		"[nitric oxide:c] ([NO:d]) rose; no NO fell":            "[nitric oxide:c] ([NO:c]) rose; no [NO:c] fell",
-		"blood pressure ([BP:d]) and [BP:c]":                    "blood pressure (BP) and BP",
-		"[gout:d] (n = 4) and [asthma:d] (UK)":                  "[gout:d] (n = 4) and [asthma:d] (UK)",
-		"Heparin, then [heparin:c]":                             "[Heparin:c], then [heparin:c]",
-		"[ethanol:c], [ethanol:d], [ethanol:c]":                 "[ethanol:c], [ethanol:c], [ethanol:c]",
-		"[cancer:d] and [lung cancer:d]":                        "[cancer:d] and [lung cancer:d]",
-		"[renal failure:d], renal [failure:d]":                  "[renal failure:d], [renal failure:d]",
-		"[lead:c] lead lead lead lead":                          "[lead:c] lead lead lead lead",
+		"[Wilson disease:d] (WD) is rare. WD runs in families.":           "[Wilson disease:d] ([WD:d]) is rare. [WD:d] runs in families.",
+		"[nitric oxide:c] ([NO:d]) rose; no NO fell":                      "[nitric oxide:c] ([NO:c]) rose; no [NO:c] fell",
+		"blood pressure ([BP:d]) and [BP:c]":                              "blood pressure (BP) and BP",
+		"[gout:d] (n = 4) and [asthma:d] (UK)":                            "[gout:d] (n = 4) and [asthma:d] (UK)",
+		"the [cocaine:c] group (Cocaine) had [cocaine:c]":                 "the [cocaine:c] group ([Cocaine:c]) had [cocaine:c]",
+		"[acute ventricular event risk type:d] (AVERT), to avert":         "[acute ventricular event risk type:d] ([AVERT:d]), to avert",
+		"[Wilson disease:c] (WD), [Wilson disease:d], [Wilson disease:d]": "[Wilson disease:d] ([WD:d]), [Wilson disease:d], [Wilson disease:d]",
+		"[Wilson disease:d] (W\n\nD) is rare":                             "[Wilson disease:d] (W\n\nD) is rare",
+		"Heparin, then [heparin:c]":                                       "[Heparin:c], then [heparin:c]",
+		"[ethanol:c], [ethanol:d], [ethanol:c]":                           "[ethanol:c], [ethanol:c], [ethanol:c]",
+		"[cancer:d] and [lung cancer:d]":                                  "[cancer:d] and [lung cancer:d]",
+		"[renal failure:d], renal [failure:d]":                            "[renal failure:d], [renal failure:d]",
+		"[lead:c] lead lead lead lead":                                    "[lead:c] lead lead lead lead",
 	} {
 		if got := decode(model.Decoding{Consistent: true}, found, false); got != want {
 			t.Errorf("%s\n got %s\nwant %s", found, got, want)

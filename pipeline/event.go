@@ -26,10 +26,12 @@ func CheckEntityTypes(wanted, known []string) error {
 // chooseEntities turns a job's candidates into its event's entities. The filters
 // come last, so that they only ever take entities away.
 func (e *engine) chooseEntities(j *job) {
-	j.found = j.model.Decoding.Entities(j.post.Document, slices.DeleteFunc(j.spans, func(span model.Span) bool {
+	inNoField := func(span model.Span) bool {
 		field, _, _ := j.post.Locate(span)
 		return field == nil
-	}), e.cfg.Nested)
+	}
+	// Twice, because decoding may add spans.
+	j.found = slices.DeleteFunc(j.model.Decoding.Entities(j.post.Document, slices.DeleteFunc(j.spans, inNoField), e.cfg.Nested), inNoField)
 	j.spans = slices.DeleteFunc(slices.Clone(j.found), func(span model.Span) bool {
 		return score(span) < e.cfg.MinScore || len(e.cfg.EntityTypes) > 0 && !slices.Contains(e.cfg.EntityTypes, span.Type)
 	})

@@ -71,7 +71,7 @@ func (t *Trainer) Train(ctx context.Context, job adapt.Job) (none adapt.Measurem
 	return r.compare(ctx, base, parent, candidate)
 }
 
-// Open loads a bundle as serving does, but ready to tune, with the trainer's memory of its encoder. The caller frees it.
+// Open loads a bundle as serving does, with the trainer's memory of its encoder. The caller frees it.
 func (t *Trainer) Open(ctx context.Context, thread *tensor.Thread, b *bundle.Bundle) (network.Tagger, error) {
 	tagger, err := resident.Open(ctx, thread, b, t.Progress)
 	if err != nil {
@@ -84,7 +84,7 @@ func (t *Trainer) Open(ctx context.Context, thread *tensor.Thread, b *bundle.Bun
 	if t.memories[key] == nil {
 		t.memories[key] = network.Memory{}
 	}
-	tagger.Tune(t.Method.Dropout, t.memories[key])
+	tagger.Remember(t.memories[key])
 	return tagger, nil
 }
 

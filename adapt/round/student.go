@@ -31,6 +31,7 @@ func (r *round) learn(ctx context.Context, parent, base *bundle.Bundle) (*bundle
 		return nil, err
 	}
 	defer tagger.Free()
+	tagger.Tune(r.Method.Dropout)
 	st := student{Tagger: tagger, Method: r.Method, material: r.material, parent: parent, random: r.random}
 	if err := st.moveTowards(ctx, base); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
@@ -40,11 +41,13 @@ func timeBatches(ctx context.Context, subject subject, options tensor.Options, t
 	defer tagger.Release()
 
 	for _, size := range []int{1, 8, 64, 256, 1024} {
-		var batch []model.Passage
-		for _, example := range tweets(size) {
-			batch = append(batch, tagger.Prepare(example.Text).Passages()...)
+		// A stream's batches all differ in shape, and a card may pay for each new one.
+		var pool []model.Passage
+		for _, example := range tweets(2*size + 64) {
+			pool = append(pool, tagger.Prepare(example.Text).Passages()...)
 		}
-		_, err := batchesPerSecond(ctx, tagger, batch, 0) // each new shape has a cost, once
+		batch := func() []model.Passage { return pool[rand.IntN(len(pool)-size):][:size] }
+		_, err := batchesPerSecond(ctx, tagger, batch, 0) // to warm up
 		if err != nil {
 			return fmt.Errorf("%s, %d tweets a batch: %w", subject.name, size, err)
 		}
@@ -64,15 +67,15 @@ func timeBatches(ctx context.Context, subject subject, options tensor.Options, t
 	return nil
 }
 
-// batchesPerSecond has each thread tag the batch once, and then again until the time is up.
-func batchesPerSecond(ctx context.Context, tagger model.Tagger, batch []model.Passage, timing time.Duration) (float64, error) {
+// batchesPerSecond has each thread tag a batch, and then again until the time is up.
+func batchesPerSecond(ctx context.Context, tagger model.Tagger, batch func() []model.Passage, timing time.Duration) (float64, error) {
 	var threads errgroup.Group
 	var done atomic.Int64
 	started := time.Now()
 	for range tagger.Info().Parallel {
 		threads.Go(func() error {
 			for {
-				if _, err := tagger.Tag(ctx, batch); err != nil {
+				if _, err := tagger.Tag(ctx, batch()); err != nil {
 					return err
 				}
 				if done.Add(1); time.Since(started) >= timing {

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy
 import onnxruntime
 from timing import CORES, Peer, Timing, padded, run_batches, sorted_batches
-from transformers import AutoTokenizer
+from tokenizers import Tokenizer
 
 EXPORTER = Path(__file__).with_name("onnx_export.py")
 
@@ -18,7 +18,7 @@ def load(encoder: str, _variant: str) -> Peer:
     path = Path(os.environ["ONNX_MODELS"], f"{encoder.replace('/', '--')}-{onnxruntime.__version__}.onnx")
     if not path.exists():  # in a process of its own, so that its memory isn't counted
         subprocess.run([sys.executable, "-Wignore", EXPORTER, encoder, path], check=True, stdout=2)
-    tokenizer = AutoTokenizer.from_pretrained(encoder)
+    tokenizer = Tokenizer.from_pretrained(encoder)
     sessions: dict[int, onnxruntime.InferenceSession] = {}
 
     def run(callers: int, budget: int, texts: list[str], limit: float) -> Timing:
@@ -29,7 +29,7 @@ def load(encoder: str, _variant: str) -> Peer:
             sessions[callers] = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
         def encode(rows: list[list[int]]) -> None:
-            ids, mask = padded(rows, tokenizer.pad_token_id)
+            ids, mask = padded(rows)
             sessions[callers].run(None, {"input_ids": numpy.array(ids), "attention_mask": numpy.array(mask)})
 
         return run_batches(sorted_batches(tokenizer, texts, budget), encode, limit, callers)

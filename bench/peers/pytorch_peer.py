@@ -4,6 +4,7 @@ from functools import partial
 
 import torch
 from timing import MOST_PIECES, Batch, Peer, Timing, padded, run_batches, sorted_batches
+from tokenizers import Tokenizer
 from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer, logging, pipeline
 
 LABELS = ["O"] + [f"{place}-{kind}" for kind in range(6) for place in "BI"]
@@ -40,10 +41,10 @@ def load_pipeline(encoder: str) -> Peer:
 
 def load_bf16(encoder: str) -> Peer:
     model = AutoModel.from_pretrained(encoder, add_pooling_layer=False).to(torch.bfloat16).eval()
-    tokenizer = AutoTokenizer.from_pretrained(encoder)
+    tokenizer = Tokenizer.from_pretrained(encoder)
 
     def encode(rows: list[list[int]]) -> None:
-        ids, mask = padded(rows, tokenizer.pad_token_id)
+        ids, mask = padded(rows)
         with torch.inference_mode():
             model(input_ids=torch.tensor(ids), attention_mask=torch.tensor(mask))
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 CORES = len(os.sched_getaffinity(0))
-MOST_PIECES = 512
+# A bare encoder reads sequences as long as ours does, so that both do the same attention.
+MOST_PIECES = int(os.environ.get("SEQUENCE_PIECES", "512"))
 
 
 @dataclass
@@ -64,9 +65,12 @@ def sorted_batches(tokenizer: Any, texts: list[str], budget: int) -> list[Batch]
 
     A text that is too long for the encoder is cut into sequences that fit.
     """
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MOST_PIECES)
     sequences = []
     for text in texts:
-        parts = tokenizer(text, truncation=True, max_length=MOST_PIECES, return_overflowing_tokens=True)["input_ids"]
+        first = tokenizer.encode(text)
+        parts = [part.ids for part in [first, *first.overflowing]]
         pieces = sum(map(len, parts))
         sequences += [(ids, len(text.split()) * len(ids) / pieces) for ids in parts]
     batches: list[Batch] = []
@@ -80,8 +84,8 @@ def sorted_batches(tokenizer: Any, texts: list[str], budget: int) -> list[Batch]
     return batches
 
 
-def padded(rows: list[list[int]], padding: int) -> tuple[list[list[int]], list[list[int]]]:
+def padded(rows: list[list[int]]) -> tuple[list[list[int]], list[list[int]]]:
     """Return ids and their attention mask."""
     longest = max(map(len, rows))
-    ids = [row + [padding] * (longest - len(row)) for row in rows]
+    ids = [row + [0] * (longest - len(row)) for row in rows]
     return ids, [[1] * len(row) + [0] * (longest - len(row)) for row in rows]

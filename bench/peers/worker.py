@@ -24,8 +24,10 @@ def main() -> None:
         request = json.loads(line)
         kind, texts, limit = request["kind"], request["texts"], request["limit"]
         if kind not in best:
-            next(iter(peer.values()))(texts[:2], 0)  # to warm up
-            trials = {name: run(texts, TRIAL_SHARE * limit) for name, run in peer.items()}
+            trials = {}
+            for name, run in peer.items():
+                run(texts[:2], 0)  # to warm up
+                trials[name] = run(texts, TRIAL_SHARE * limit)
             best[kind] = max(trials, key=lambda name: trials[name].words / trials[name].seconds)
         timing: Timing = peer[best[kind]](texts, limit)
         print(json.dumps(asdict(timing) | {"setting": best[kind]}), file=answers, flush=True)

@@ -23,7 +23,7 @@ var (
 	models      = flag.String("models", "dadp-base,dadp-fast,anp", "the models to measure")
 	wanted      = flag.String("parts", "table,long,scaling,precision", "what to measure, of "+allParts)
 	turns       = flag.Int("turns", 3, "how often each contender runs; the median counts")
-	turnTime    = flag.Duration("time", 5*time.Second, "about how long a turn takes")
+	turnTime    = flag.Duration("time", 4*time.Second, "about how long a turn takes")
 	soakPosts   = flag.Int("posts", 200_000, "posts in the part memory")
 	brokerDir   = flag.String("be-broker", "", "run only the broker, with its log in this folder")
 )

@@ -19,9 +19,13 @@ type peer struct {
 	answers *json.Decoder
 }
 
-func startPeer(ctx context.Context, python, name, encoder string, bare bool) (*peer, error) {
-	p := &peer{bare: bare, cmd: exec.CommandContext(ctx, python, "bench/peers/worker.py", name, encoder)}
+// startPeer takes the size of our windows for a bare encoder, and 0 for a peer that cuts text in its own way.
+func startPeer(ctx context.Context, python, name, encoder string, windowPieces int) (*peer, error) {
+	p := &peer{bare: windowPieces > 0, cmd: exec.CommandContext(ctx, python, "bench/peers/worker.py", name, encoder)}
 	p.cmd.Stderr = os.Stderr
+	if p.bare {
+		p.cmd.Env = append(os.Environ(), fmt.Sprint("SEQUENCE_PIECES=", windowPieces+2))
+	}
 	out, err := p.cmd.StdoutPipe()
 	if err != nil {
 		return nil, err

@@ -43,18 +43,18 @@ func (f *field) gather(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	add := func(label, python, name string, bare bool) error {
+	add := func(label, python, name string, windowPieces int) error {
 		if python == "" {
 			return nil
 		}
-		p, err := startPeer(ctx, python, name, built.Encoder.Name, bare)
+		p, err := startPeer(ctx, python, name, built.Encoder.Name, windowPieces)
 		if err == nil {
 			f.rivals, f.closers = append(f.rivals, contender{label, p.run}), append(f.closers, p.close)
 		}
 		return err
 	}
 	if built.Network != dadp.Name {
-		return add("spaCy", *spacyPython, "spacy", false)
+		return add("spaCy", *spacyPython, "spacy", 0)
 	}
 	var architecture dadp.Architecture
 	if err := json.Unmarshal(built.Architecture, &architecture); err != nil {
@@ -64,8 +64,8 @@ func (f *field) gather(ctx context.Context, b *bench) error {
 		return err
 	}
 	f.rivals, f.closers = append(f.rivals, contender{"our encoder", f.encoder.run}), append(f.closers, f.encoder.close)
-	return cmp.Or(add("ONNX Runtime int8 encoder", *python, "onnx", true), add("PyTorch bf16 encoder", *python, "pytorch:bf16", true),
-		add("transformers pipeline", *python, "pytorch:pipeline", false))
+	return cmp.Or(add("ONNX Runtime int8 encoder", *python, "onnx", architecture.WindowPieces), add("PyTorch bf16 encoder", *python, "pytorch:bf16", architecture.WindowPieces),
+		add("transformers pipeline", *python, "pytorch:pipeline", 0))
 }
 
 func table(ctx context.Context, b *bench) error {
@@ -147,7 +147,8 @@ func (f *field) race(ctx context.Context, r *rig, w *workload) error {
 		fmt.Printf("| %s | %.0f | %.0f, %.0f | %.2f× | %s | %s | %s | %s | %s | %s |\n", contenders[i].name, t.rate(), runs[i][0].rate(), runs[i][*turns-1].rate(),
 			stage.rate()/t.rate(), t.Latencies.at(50), t.Latencies.at(99), peakMB, f1(*w, t.Entities), share, t.Setting)
 	}
-	fmt.Printf("\nAt full load %s.\nAt half load (%d posts) %s, with %d MB resident.\n", atFull.over(fullSeconds), len(answers), atHalf.over(halfSeconds), memoryMB(r.stage.Pid, "VmRSS"))
+	fmt.Println("\nThe stage's latency is from Kafka to Kafka at half load. The others' is the time of one batch.")
+	fmt.Printf("At full load %s.\nAt half load (%d posts) %s, with %d MB resident.\n", atFull.over(fullSeconds), len(answers), atHalf.over(halfSeconds), memoryMB(r.stage.Pid, "VmRSS"))
 	if peak > 0 {
 		fmt.Printf("The int8 peak is %.0f GOP/s.\n", peak/1e9)
 	}

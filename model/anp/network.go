@@ -116,7 +116,10 @@ func (n *Network) Prepare(text string) *model.Document {
 func (n *Network) Trainable() *tensor.Weights { return &n.weights }
 
 // Tune implements network.Network. There is no encoder whose work is worth remembering.
-func (n *Network) Tune(dropout float64, _ network.Memory) { n.Dropout.Units = dropout }
+func (n *Network) Tune(dropout float64) { n.Dropout.Units = dropout }
+
+// Remember implements network.Network. Looking pieces up costs no more than remembering them would.
+func (n *Network) Remember(network.Memory) {}
 
 // Free releases the network's weights.
 func (n *Network) Free() {

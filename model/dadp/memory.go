@@ -8,10 +8,13 @@ import (
 	"spanstream/model/tensor"
 )
 
-// Tune implements network.Network. The encoder then reads each passage once. The
+// Remember implements network.Network. The encoder then reads each passage once. The
 // layers above it cost a tenth as much, so training them becomes cheap.
-func (n *Network) Tune(dropout float64, memory network.Memory) {
-	n.Dropout.Head, n.memory = dropout, memory
+func (n *Network) Remember(memory network.Memory) { n.memory = memory }
+
+// Tune implements network.Network.
+func (n *Network) Tune(dropout float64) {
+	n.Dropout.Head = dropout
 	n.packed.Free()
 }
 

@@ -90,7 +90,7 @@ func TestAFrozenEncoderGivesTheSameVectors(t *testing.T) {
 	withNetwork(t, tensor.Float32, func(s *tensor.Scope, n *Network) {
 		passages := n.Prepare(strings.Repeat("we saw oslo again ", 15)).Passages()
 		want := s.Floats(n.Read(s, passages).States)
-		n.Tune(0, network.Memory{})
+		n.Remember(network.Memory{})
 		n.Read(s, passages[1:])
 		tensortest.Near(t, "partly remembered", s.Floats(n.Read(s, passages).States), want, 1e-5)
 	})

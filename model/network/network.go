@@ -16,7 +16,7 @@ import (
 )
 
 // Network finds entities on one device, and learns syntax from a treebank beside
-// them. Unless it is being trained or tuned, several threads may use it at once.
+// them. Unless it is being trained or remembers, several threads may use it at once.
 type Network interface {
 	// Prepare cuts text for this network. It is pure Go and safe on any goroutine.
 	Prepare(text string) *model.Document
@@ -26,9 +26,10 @@ type Network interface {
 	Study(s *tensor.Scope, passages []align.Passage) Study
 	// Trainable returns the weights that learn.
 	Trainable() *tensor.Weights
-	// Tune readies a loaded network for a short training. Its pretrained part stays
-	// as it is, and it may note in memory what that part makes of each passage.
-	Tune(dropout float64, memory Memory)
+	// Remember lets a loaded network note in memory what its pretrained part makes of each passage.
+	Remember(memory Memory)
+	// Tune readies a loaded network for a short training. Its pretrained part stays as it is.
+	Tune(dropout float64)
 	// Export describes the network in manifest and adds its weights to tensors.
 	Export(s *tensor.Scope, manifest *bundle.Manifest, tensors map[string]safetensors.Tensor) error
 	Free()
