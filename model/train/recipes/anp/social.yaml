@@ -5,5 +5,5 @@ licence: CC BY-SA 4.0
 data:
   train: [wnut17/train]
   dev: wnut17/dev
-  teacher: dadp-fast
+  teacher: dadp-base
   model_labelled: [btc/train]

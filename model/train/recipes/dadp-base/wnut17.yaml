@@ -1,3 +1,3 @@
 # The social model without BTC, to set beside published scores.
 extends: dadp-base/social
-tagging: {mix: [], epochs: 5, score_from: 3}
+tagging: {mix: [], epochs: 4, score_from: 3}

@@ -1,6 +1,7 @@
 name: dadp-fast
 domain: biomedical
 licence: CC BY-SA 4.0
+consistent: true
 tagging:
   train: [bc5cdr-pubtator/train]
   dev: bc5cdr-pubtator/dev

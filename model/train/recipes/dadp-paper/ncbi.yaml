@@ -3,4 +3,4 @@ domain: biomedical
 tagging:
   train: [ncbi-disease/train]
   dev: ncbi-disease/dev
-  epochs: 3
+  epochs: 2
