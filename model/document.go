@@ -30,7 +30,7 @@ type WordKind uint8
 const (
 	PlainWord  WordKind = iota
 	URLWord             // is in no span
-	MarkerWord          // "@" or "#": never starts or ends a span
+	MarkerWord          // "@", "#", "~" or a long dash: never starts or ends a span
 	HandleWord          // part of the name after an "@"
 )
 

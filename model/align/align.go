@@ -74,7 +74,7 @@ func Unlabelled(passages []Passage) []model.Passage {
 	return plain
 }
 
-// Reportable returns spans as a model would report them: in whole words, without "@" or "#" at their ends.
+// Reportable returns spans as a model would report them: in whole words, without markers such as "#" at their ends.
 func Reportable(words []model.Word, spans []model.Span) []model.Span {
 	var reportable []model.Span
 	for _, e := range entities(words, spans) {
@@ -90,7 +90,7 @@ func touched(words []model.Word, start, end int) (from, to int) {
 	return from, to
 }
 
-// entities widens each span to whole words and trims "@" and "#" from its ends.
+// entities widens each span to whole words and trims markers from its ends.
 func entities(words []model.Word, spans []model.Span) []Entity {
 	var found []Entity
 	for _, span := range spans {

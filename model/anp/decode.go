@@ -55,7 +55,7 @@ func (n *Network) PartsOfSpeech(s *tensor.Scope, passages []model.Passage) []str
 }
 
 // mayHave says whether a word can have an entity tag at all: a URL is in no
-// entity, none starts at "@" or "#", and none reaches into the next sentence.
+// entity, none starts at a marker, and none reaches into the next sentence.
 func mayHave(word model.Word, tag int) bool {
 	switch {
 	case tag == crf.Outside:

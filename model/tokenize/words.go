@@ -1,10 +1,14 @@
 package tokenize
 
 import (
+	"strings"
 	"unicode"
 
 	"spanstream/model"
 )
+
+// otherMarkers stand before a name without being part of it, as in a hashtag or under a quotation.
+const otherMarkers = "#＃~—―"
 
 // Words cuts any string into words, leaving their piece ranges unset.
 //
@@ -30,7 +34,7 @@ func split(text string) []model.Word {
 		case first.class == space:
 			at += size
 			continue
-		case isAtSign(first.base), first.base == '#', first.base == '＃':
+		case isAtSign(first.base), strings.ContainsRune(otherMarkers, first.base):
 			word.Kind = model.MarkerWord
 		case first.isAlnum():
 			if size = urlSize(text[at:]); size > 0 {

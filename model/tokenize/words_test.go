@@ -42,6 +42,7 @@ func TestWords(t *testing.T) {
 		{"not escapes", "AT&T; &notable; &amp", "AT & T ; & notable ; & amp"},
 
 		{"hashtag", "#Oslo_2026", "marker:# Oslo _ 2026"},
+		{"signatures", "—Ana ~ Bo ― Cy – Di", "marker:— Ana marker:~ Bo marker:― Cy – Di"},
 		{"handle", "RT @_city_desk9: hi", "RT marker:@ handle:_ handle:city handle:_ handle:desk9 : hi"},
 		{"handle's end", ".@ana's", ". marker:@ handle:ana ' s"},
 		{"glued handles", "thanks@ana@bo", "thanks marker:@ handle:ana marker:@ handle:bo"},
