@@ -14,6 +14,8 @@ type Architecture struct {
 	FixedLayers int `json:"fixed_layers,omitzero" yaml:"fixed_layers"`
 	// LowerShouting shows the encoder a text in capitals as lower case, which it has seen far more of.
 	LowerShouting bool `json:"lower_shouting,omitzero" yaml:"lower_shouting"`
+	// GuessCase shows the encoder each word of a text without capitals in its usual case, so that names stay whole pieces.
+	GuessCase bool `json:"guess_case,omitzero" yaml:"guess_case"`
 	// ShapeSize is the width of an embedding of each word's case, which the paper doesn't have. 0 leaves it out.
 	ShapeSize  int `json:"shape_size" yaml:"shape_size"`
 	LSTMSize   int `json:"lstm_size" yaml:"lstm_size"` // of one direction

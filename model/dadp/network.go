@@ -72,7 +72,7 @@ func New(s *tensor.Scope, blueprint Blueprint) (*Network, error) {
 	if n.tokenizer, err = tokenize.Load(n.EncoderDir); err != nil {
 		return nil, err
 	}
-	n.tokenizer.LowerShouting = n.LowerShouting
+	n.tokenizer.LowerShouting, n.tokenizer.GuessCase = n.LowerShouting, n.GuessCase
 	n.encoder, err = encoder.Load(s, n.EncoderDir, encoder.Tuning{
 		AdapterRank: n.AdapterRank, FixedLayers: n.FixedLayers, Full: n.FullTuning,
 		Dropout: n.Dropout.Encoder, Trained: &n.Weights, Random: random,

@@ -28,6 +28,8 @@ const (
 type Tokenizer struct {
 	// LowerShouting has a text in capitals read as if it were in lower case. Set it before use.
 	LowerShouting bool
+	// GuessCase has each word of a text without capitals encoded in its usual case. Set it before use.
+	GuessCase bool
 
 	vocabulary pieceEncoder
 	begin, end int32
@@ -51,6 +53,7 @@ func (t *Tokenizer) Document(text string, windowPieces int) *model.Document {
 		read = Recase(text, unicode.ToLower)
 		words = Words(read)
 	}
+	guessing := t.GuessCase && !hasCapitals(words)
 	pieces := make([]int32, 0, 2*len(words))
 	for i := range words {
 		word := &words[i]
@@ -59,7 +62,11 @@ func (t *Tokenizer) Document(text string, windowPieces int) *model.Document {
 		if word.Kind == model.URLWord {
 			limit = 1
 		}
-		pieces = t.vocabulary.appendPieces(pieces, Shown(read, *word))
+		if guessing && word.Kind == model.PlainWord && word.Shape == model.ShapeLower {
+			pieces = t.appendUsualCase(pieces, Shown(read, *word))
+		} else {
+			pieces = t.vocabulary.appendPieces(pieces, Shown(read, *word))
+		}
 		pieces = pieces[:min(len(pieces), first+limit)]
 		word.FirstPiece, word.EndPiece = int32(first), int32(len(pieces))
 	}

@@ -23,3 +23,20 @@ func TestShoutingIsReadInLowerCase(t *testing.T) {
 		}
 	})
 }
+
+func TestATextWithoutCapitalsIsReadInItsUsualCase(t *testing.T) {
+	eachTokenizer(t, func(t *testing.T, plain *Tokenizer) {
+		guessing := *plain
+		guessing.LowerShouting, guessing.GuessCase = true, true
+		for text, readAs := range map[string]string{
+			"the nato talks in london":  "the NATO talks in London",
+			"THE NATO TALKS IN LONDON":  "the NATO talks in London",
+			"in london @inLondon @nato": "in London @inLondon @nato",
+			"Talks in london":           "Talks in london",
+		} {
+			if got, want := guessing.Document(text, 64), plain.Document(readAs, 64); got.Text != text || !slices.Equal(got.Pieces, want.Pieces) {
+				t.Errorf("%q is not read as %q", text, readAs)
+			}
+		}
+	})
+}
