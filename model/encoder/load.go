@@ -43,7 +43,7 @@ func Load(s *tensor.Scope, dir string, tuning Tuning) (loaded *Encoder, err erro
 			e.Free()
 		}
 	}()
-	l := loader{Tuning: tuning, scope: s, encoder: e, stored: f.stored}
+	l := loader{Tuning: tuning, scope: s, encoder: e, folder: f}
 	e.pieces = l.weight("pieces", []int{c.Vocabulary, c.Width}, pieceEmbeddings)
 	e.positions = l.weight("positions", []int{c.Positions, c.Width}, "embeddings.position_embeddings.weight")
 	e.segments = l.weight("segments", []int{c.Segments, c.Width}, "embeddings.token_type_embeddings.weight")
@@ -71,6 +71,7 @@ type folder struct {
 	config config
 	path   string // of the weights
 	stored map[string]safetensors.Tensor
+	shed   func()
 	close  func() error
 }
 
@@ -84,7 +85,7 @@ func openFolder(dir string) (folder, error) {
 	if err != nil {
 		return folder{}, err
 	}
-	return folder{c, path, plainNames(file.Tensors, c.ModelType), closeFile}, nil
+	return folder{c, path, plainNames(file.Tensors, c.ModelType), file.Shed, closeFile}, nil
 }
 
 // plainNames undoes the naming of checkpoints that were saved with a task head or by TensorFlow.
@@ -100,9 +101,9 @@ func plainNames(stored map[string]safetensors.Tensor, modelType string) map[stri
 // loader keeps its first error and then loads nothing more.
 type loader struct {
 	Tuning
+	folder
 	scope   *tensor.Scope
 	encoder *Encoder
-	stored  map[string]safetensors.Tensor
 	err     error
 }
 
@@ -114,6 +115,7 @@ func (l *loader) weight(name string, shape []int, sources ...string) *tensor.Ten
 		for i := 0; i < len(sources) && l.err == nil; i++ {
 			parts[i], l.err = s.Load(l.stored, sources[i], shape...)
 		}
+		l.shed() // or the file and its copy would both be resident
 		switch {
 		case l.err != nil:
 		case l.Full:

@@ -20,7 +20,13 @@ func Open(path string) (f *File, close func() error, err error) {
 	if f, err = Parse(data); err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("%s: %w", path, err), unmap())
 	}
+	f.mapped = data
 	return f, unmap, nil
+}
+
+// Shed gives back the memory that reading an open file has taken so far. Its tensors stay readable.
+func (f *File) Shed() {
+	_ = syscall.Madvise(f.mapped, syscall.MADV_DONTNEED) // only advice
 }
 
 func mapFile(path string) ([]byte, error) {

@@ -14,6 +14,8 @@ import (
 type File struct {
 	Metadata map[string]string
 	Tensors  map[string]Tensor
+
+	mapped []byte // by Open
 }
 
 // Tensor is a dense array.

@@ -73,8 +73,12 @@ func TestOpen(t *testing.T) {
 		}
 	}
 	file, closeFile, err := Open(filepath.Join(dir, "good"))
-	if err != nil || !reflect.DeepEqual(file, sample()) {
-		t.Fatalf("got %+v, %v", file, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file.Shed()
+	if got := (&File{Metadata: file.Metadata, Tensors: file.Tensors}); !reflect.DeepEqual(got, sample()) {
+		t.Fatalf("got %+v", got)
 	}
 	if err := errors.Join(closeFile(), closeFile()); err != nil {
 		t.Errorf("closing twice: %v", err)
