@@ -83,6 +83,7 @@ func (r *anpRun) gather(ctx context.Context) ([]bundle.Source, error) {
 		if data.taught, err = r.askTeacher(ctx, named.Teacher, r.Domain, typesOf(data.train), without(data.taught, data.dev, data.train)); err != nil {
 			return nil, fmt.Errorf("data.teacher: %w", err)
 		}
+		unlabelHandles(data.taught)
 	}
 	return sources, nil
 }

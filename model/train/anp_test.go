@@ -14,6 +14,7 @@ import (
 
 	"spanstream/internal/stagetest"
 	"spanstream/internal/tinymodel"
+	"spanstream/model"
 	"spanstream/model/anp"
 	"spanstream/model/bundle"
 	"spanstream/model/corpus"
@@ -129,5 +130,13 @@ func TestTheCoNLL2003RecipeReadsItsFormat(t *testing.T) {
 	trained, progress := mustRun(t, shrink(loadANP(t, "anp-paper/conll2003")))
 	if !slices.Equal(trained.Types, []string{"LOC", "MISC"}) || savedF1(t, trained, "eng.testa") < 90 || trained.Scores["pos_right"] < 90 {
 		t.Errorf("types %v after:\n%s", trained.Types, progress)
+	}
+}
+
+func TestATeachersLabelsOnHandlesAreDropped(t *testing.T) {
+	examples := []corpus.Example{{Text: "@ana met Bo and @ cy in #Oslo", Spans: []model.Span{{Start: 1, End: 4}, {Start: 9, End: 11}, {Start: 18, End: 20}, {Start: 25, End: 29}}}}
+	unlabelHandles(examples)
+	if want := []model.Span{{Start: 9, End: 11}, {Start: 25, End: 29}}; !slices.Equal(examples[0].Spans, want) {
+		t.Errorf("kept %v, want %v", examples[0].Spans, want)
 	}
 }

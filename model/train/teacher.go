@@ -81,6 +81,15 @@ func ModelLabels(ctx context.Context, tagger network.Tagger, texts []corpus.Exam
 	return labels, err
 }
 
+// unlabelHandles spares a small network a teacher's labels on "@names", from which it would learn that any odd spelling is a person.
+func unlabelHandles(examples []corpus.Example) {
+	for i, example := range examples {
+		examples[i].Spans = slices.DeleteFunc(example.Spans, func(span model.Span) bool {
+			return strings.HasSuffix(strings.TrimRight(example.Text[:span.Start], " "), "@")
+		})
+	}
+}
+
 // without drops the examples whose text, spacing and case aside, is also in one of others.
 func without(examples []corpus.Example, others ...[]corpus.Example) []corpus.Example {
 	key := func(e corpus.Example) string { return strings.ToLower(strings.Join(strings.Fields(e.Text), "")) }
