@@ -18,7 +18,7 @@ RUN scripts/with-libtorch.sh go build github.com/sugarme/gotch/libtch
 COPY . .
 ARG COMMIT=unknown
 # The model whose encoder goes into the image.
-ARG MODEL=dadp-fast
+ARG MODEL=dadp-base
 RUN scripts/package/build.sh /opt/spanstream "$COMMIT" \
  && mkdir /opt/huggingface \
  && HF_HOME=/opt/huggingface /opt/spanstream/bin/spanstream model pull "$MODEL" \

@@ -100,10 +100,9 @@ func Default() Config {
 		Feed:      defaultFeed(),
 		HTTP:      defaultHTTP(),
 		State:     defaultState(group),
-		Model:     "dadp-fast",
+		Model:     "dadp-base",
 		Device:    "auto",
 		Precision: "auto",
-		Batch:     Batch{Wait: 2 * time.Millisecond},
 		Queue:     Queue{Bytes: 16 << 20},
 		Adapt: Adapt{
 			Enabled: true, Approval: "auto", Schedule: 6 * time.Hour, OnDrift: true, Cooldown: 10 * time.Minute,

@@ -16,10 +16,11 @@ const maxPadding = 2
 // batcher decides which passages go to the model together. It is a plain value:
 // the caller owns the lock and the clock.
 type batcher struct {
-	budget int
-	wait   time.Duration
-	queue  []*job // in the order of their turns
-	pieces int    // of the passages not yet taken
+	budget   int
+	parallel int // batches that the models take at once
+	wait     time.Duration
+	queue    []*job // in the order of their turns
+	pieces   int    // of the passages not yet taken
 }
 
 // item is one passage of a job.
@@ -66,12 +67,12 @@ func (b *batcher) take() []item {
 	slices.SortStableFunc(peers, func(x, y *job) int { return cmp.Compare(distance(x), distance(y)) })
 
 	var batch []item
-	total, longest := 0, 0
+	total, longest, budget := 0, 0, b.share()
 	for len(peers) > 0 {
 		again := peers[:0]
 		for _, j := range peers {
 			size := j.nextSize()
-			if len(batch) > 0 && (total+size > b.budget || (len(batch)+1)*max(longest, size) > maxPadding*b.budget) {
+			if len(batch) > 0 && (total+size > budget || (len(batch)+1)*max(longest, size) > maxPadding*b.budget) {
 				continue
 			}
 			batch = append(batch, item{j, j.passages[j.taken]})
@@ -88,6 +89,12 @@ func (b *batcher) take() []item {
 		b.yieldTurn()
 	}
 	return batch
+}
+
+// share is how many pieces the next batch may hold. A short queue is split
+// among the threads, which costs a little more a post but answers sooner.
+func (b *batcher) share() int {
+	return min(b.budget, max(b.pieces/max(b.parallel, 1), b.budget/2))
 }
 
 // yieldTurn moves the first post behind a few that haven't started, or behind

@@ -56,6 +56,18 @@ func TestBatchesAreDueWhenFullOrOld(t *testing.T) {
 	expect(0, 0, true)
 }
 
+func TestAShortQueueIsSplitAmongThreads(t *testing.T) {
+	for posts, want := range map[int]int{3: 3, 6: 4, 12: 6, 40: 8} {
+		b := batcher{budget: 16, parallel: 2}
+		for range posts {
+			b.add(sizedJob("a", 2, oneModel))
+		}
+		if got := len(b.take()); got != want {
+			t.Errorf("the first batch took %d of %d posts, want %d", got, posts, want)
+		}
+	}
+}
+
 func TestWhatGoesTogether(t *testing.T) {
 	const window = stagetest.WindowWords
 	post := func(id string, pieces int) *job { return sizedJob(id, pieces, oneModel) }

@@ -84,7 +84,7 @@ func newEngine(cfg config.Config, models *model.Registry, log *slog.Logger, regi
 		passedOver: newPassedOverCounter(registerer),
 		pieces:     semaphore.NewWeighted(int64(cfg.Queue.Pieces)),
 		bytes:      semaphore.NewWeighted(int64(cfg.Queue.Bytes)),
-		batcher:    batcher{budget: cfg.Batch.Pieces, wait: cfg.Batch.Wait},
+		batcher:    batcher{budget: cfg.Batch.Pieces, parallel: parallel, wait: cfg.Batch.Wait},
 		wake:       make(chan struct{}, 1),
 	}, nil
 }

@@ -95,6 +95,7 @@ func TestALineIsAnsweredAfterTheWaitAndNoLater(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in, typed := io.Pipe()
 		cfg, start := config.Default(), time.Now()
+		cfg.Batch.Wait = 2 * time.Millisecond
 		go func() { _, _ = io.WriteString(typed, "in Oslo\n") }()
 		answered := time.Duration(-1)
 		stagetest.Must(t, TagLines(t.Context(), cfg, (&stagetest.Tagger{}).Registry(), quiet, consumers.Lines("stdin", in), func([]Line) error {

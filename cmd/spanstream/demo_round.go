@@ -52,7 +52,7 @@ func (d *demoRun) adapt(ctx context.Context) error {
 		d.trainer.Env = []string{"SPANSTREAM_DATA_MIRROR=offline"}
 	}
 
-	d.say("Running a round now, as spanstream adapt run --wait does. It takes a minute or two.\n")
+	d.say("Running a round now, as spanstream adapt run --wait does. It can take a few minutes.\n")
 	report, err := demoCommand(ctx, admin, domain, wire.Run)
 	if err != nil {
 		return err

@@ -104,7 +104,7 @@ func TestCompletionOffersValues(t *testing.T) {
 		"adapt run --domain bio": "biomedical\n",
 		"train dadp-fast/s":      "dadp-fast/social\n",
 		"eval wnut17/":           "wnut17/test\n",
-		"model pull dadp":        "dadp-fast\n",
+		"model pull dadp":        "dadp-base\n",
 		"data pull wn":           "wnut17\n",
 	} {
 		wantLine(t, cobra.ShellCompRequestCmd+" "+typed, exit.OK, want)

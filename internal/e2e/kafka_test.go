@@ -81,7 +81,7 @@ func TestKcatGetsWhatTagPrints(t *testing.T) {
 func TestRestartsMidStreamLoseNothing(t *testing.T) {
 	const posts = 2400
 	cluster := stagetest.NewCluster(t, 3)
-	args := []string{"--brokers", strings.Join(cluster.Config.Brokers, ","), "--state", t.TempDir()}
+	args := []string{"--model", "dadp-fast", "--brokers", strings.Join(cluster.Config.Brokers, ","), "--state", t.TempDir()}
 	stops := []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM}
 	for turn, stop := range stops {
 		stage, before := serve(t, args...), cluster.Count("entities.social")

@@ -107,8 +107,8 @@ func TestAnyStringGivesExactSlices(t *testing.T) {
 		posts = append(posts, strings.Join(parts.Example(seed), ""))
 	}
 	for _, domain := range []string{"social", "biomedical"} {
-		for _, name := range []string{"dadp-fast", "anp"} {
-			if !slices.ContainsFunc(tag(t, domain, posts, "--model", name), func(event wire.Event) bool { return len(event.Entities) > 0 }) {
+		for _, name := range []string{"dadp-base", "dadp-fast", "anp"} {
+			if !slices.ContainsFunc(tag(t, domain, posts, "--model", name, "--precision", "auto"), func(event wire.Event) bool { return len(event.Entities) > 0 }) {
 				t.Errorf("%s for %s: no post had an entity, so nothing was checked", name, domain)
 			}
 		}

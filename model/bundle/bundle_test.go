@@ -75,18 +75,20 @@ func TestBuiltinModels(t *testing.T) {
 		"social":     "corporation creative-work group location person product",
 		"biomedical": "chemical disease",
 	} {
-		b, err := bundle.OpenFor("dadp-fast", domain)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := strings.Join(b.Types, " "); got != types || b.Domain != domain || len(b.Reference()) != bundle.ReferencePosts {
-			t.Errorf("%s: domain %s, types %s, %d reference vectors", domain, b.Domain, got, len(b.Reference()))
+		for _, name := range bundle.BuiltinNames() {
+			b, err := bundle.OpenFor(name, domain)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := strings.Join(b.Types, " "); got != types || b.Name != name || b.Domain != domain || len(b.Reference()) != bundle.ReferencePosts {
+				t.Errorf("%s for %s: name %s, domain %s, types %s, %d reference vectors", name, domain, b.Name, b.Domain, got, len(b.Reference()))
+			}
 		}
 	}
 	if _, err := bundle.OpenFor("dadp-fast", "menus"); err == nil || !strings.Contains(err.Error(), "it has biomedical and social") {
 		t.Errorf("unknown domain: %v", err)
 	}
-	if _, err := bundle.Open("dadp-slow"); err == nil || !strings.Contains(err.Error(), "neither built in (anp, dadp-fast") {
+	if _, err := bundle.Open("dadp-slow"); err == nil || !strings.Contains(err.Error(), "neither built in (anp, dadp-base, dadp-fast)") {
 		t.Errorf("unknown name: %v", err)
 	}
 }
