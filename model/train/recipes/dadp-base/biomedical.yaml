@@ -1,4 +1,4 @@
-extends: dadp-base/social
+extends: dadp-base/wnut17
 domain: biomedical
 consistent: true
 tagging:
@@ -11,6 +11,5 @@ tagging:
   skip_empty: 0
   swap_mentions: 0
   recase: 0.03
-  epochs: 4
   score_from: 4
   rates: {encoder: 0.0009}
