@@ -13,7 +13,7 @@ import (
 
 // Linear returns x·weightᵀ + bias. bias may be nil.
 func (s *Scope) Linear(x, weight, bias *Tensor) *Tensor {
-	if layer := s.packed.layer(s, weight, x, func() (_, _ *Tensor) { return weight, bias }); layer != nil {
+	if layer := s.packed.layer(s, x, weight, bias); layer != nil {
 		return s.Int8Linear(x, layer)
 	}
 	weight, bias = s.Working(weight), s.Working(bias)
@@ -59,13 +59,11 @@ type Pair struct {
 func (s *Scope) Bilinear(left, weight, right *Tensor, sequences Ragged, pairs []Pair) *Tensor {
 	size, classes := weight.Size(0), weight.Size(1)
 	flat := s.Reshape(s.Working(weight), size, classes*size)
-	switch layer := s.packed.layer(s, weight, left, func() (_, _ *Tensor) { return s.Transpose(flat, 0, 1), nil }); {
-	case layer != nil:
-		left = s.Int8Linear(left, layer)
-	case s.hasServingKernels():
+	// Never in int8: each score sums many products, so the rounding would shift them all.
+	if s.hasServingKernels() {
 		must(native.ServingProduct(&s.out[0], left.c(), flat.c()))
 		left = s.result()
-	default:
+	} else {
 		left = s.MatMul(left, flat)
 	}
 	if s.hasServingKernels() {

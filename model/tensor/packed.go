@@ -36,19 +36,18 @@ func (p *Packed) Free() {
 	*p = Packed{}
 }
 
-// layer returns the int8 form of the weight key, or nil. parts gives its linear layer's weight and bias.
-func (p *Packed) layer(s *Scope, key, x *Tensor, parts func() (weight, bias *Tensor)) *Int8Layer {
+// layer returns the int8 form of a linear layer, or nil.
+func (p *Packed) layer(s *Scope, x, weight, bias *Tensor) *Int8Layer {
 	if p == nil {
 		return nil
 	}
-	if p.filling && p.layers[key] == nil {
-		weight, bias := parts()
+	if p.filling && p.layers[weight] == nil {
 		if bias == nil {
 			bias = s.Zeros(Float32, weight.Size(0))
 		}
-		p.layers[key] = p.weights.KeepInt8(s, strconv.Itoa(len(p.layers)), weight, bias, x)
+		p.layers[weight] = p.weights.KeepInt8(s, strconv.Itoa(len(p.layers)), weight, bias, x)
 	}
-	return p.layers[key]
+	return p.layers[weight]
 }
 
 func (p *Packed) transpose(s *Scope, weight *Tensor) *Tensor {
