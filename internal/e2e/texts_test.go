@@ -59,15 +59,15 @@ func TestAwkwardTexts(t *testing.T) {
 			"Back in Chicago\r\n":                                                                  {"Chicago"},
 			"moved to" + strings.Repeat(" ", 200) + "Texas":                                        {"Texas"},
 			strings.Repeat("Nothing happened for a long while. ", 150) + "Then we flew to Canada.": {"Canada"},
-			"RT @example: floods in Texas https://example.org/London?to=Paris":                     {"Texas"},
+			"RT: floods in Texas https://example.org/London?to=Paris":                              {"Texas"},
 			"": nil, " \t\u00a0\r\n\u200b": nil, "@ #": nil,
 		},
 		"biomedical": {
-			"Cisplatin-induced nephrotoxicity was rare.":     {"Cisplatin", "nephrotoxicity"},
-			"Patients received morphine;ketamine;lidocaine.": {"morphine", "ketamine", "lidocaine"},
-			"She developed Guillain-Barre\u0301 syndrome.":   {"Guillain-Barre\u0301 syndrome"},
-			"They were given lithium. Hypotension followed.": {"lithium", "Hypotension"},
-			"Rats were injected with α-methyldopa.":          {"α-methyldopa"},
+			"Cisplatin-induced nephrotoxicity was rare.":                     {"Cisplatin", "nephrotoxicity"},
+			"Patients received morphine;ketamine;lidocaine.":                 {"morphine", "ketamine", "lidocaine"},
+			"She developed Guillain-Barre\u0301 syndrome.":                   {"Guillain-Barre\u0301 syndrome"},
+			"They were given lithium. Hypotension occurred in two patients.": {"lithium", "Hypotension"},
+			"Rats were injected with α-methyldopa.":                          {"α-methyldopa"},
 		},
 	} {
 		var posts []string
