@@ -135,3 +135,32 @@ func TestGELUInInt8IsNearlyExact(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestPackingRoundsLinearLayersButNotTheBiaffine(t *testing.T) {
+	thread, err := NewThread(Options{Device: CPU, Precision: Float32, Int8: true, Cores: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer thread.Close()
+	err = thread.Do(t.Context(), func(s *Scope) error {
+		random := rand.New(rand.NewPCG(1, 1))
+		x, square, cube := s.Uniform(random, 1, 3, 19), s.Uniform(random, 1, 19, 19), s.Uniform(random, 1, 19, 5, 19)
+		var linear, bilinear []float32
+		serve := func(s *Scope) {
+			linear = s.Floats(s.Linear(x, square, nil))
+			bilinear = s.Floats(s.Bilinear(x, cube, x, NewRagged([]int{3}), []Pair{{Left: 0, Right: 2}}))
+		}
+		serve(s)
+		exactLinear, exactBilinear := linear, bilinear
+		var packed Packed
+		defer packed.Free()
+		packed.Fill(s, serve)
+		if slices.Equal(linear, exactLinear) || !slices.Equal(bilinear, exactBilinear) {
+			t.Errorf("linear %v, was %v; bilinear %v, was %v", linear, exactLinear, bilinear, exactBilinear)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
