@@ -115,7 +115,7 @@ func (n *Network) Prepare(text string) *model.Document {
 // Trainable implements network.Network.
 func (n *Network) Trainable() *tensor.Weights { return &n.weights }
 
-// Tune implements network.Network. There is no encoder whose work is worth remembering.
+// Tune implements network.Network.
 func (n *Network) Tune(dropout float64) { n.Dropout.Units = dropout }
 
 // Remember implements network.Network. Looking pieces up costs no more than remembering them would.

@@ -77,8 +77,12 @@ func swapMentions(examples []corpus.Example, share float64, random *rand.Rand) [
 
 // swappable leaves handles and hashtags alone: they look like no other name.
 func swappable(example corpus.Example, span model.Span) bool {
-	before := strings.TrimRight(example.Text[:span.Start], " ")
-	return !strings.ContainsAny(example.Text[span.Start:span.End], "@#") && !strings.HasSuffix(before, "@") && !strings.HasSuffix(before, "#")
+	return !strings.ContainsAny(example.Text[span.Start:span.End], "@#") && !follows(example, span, "@") && !follows(example, span, "#")
+}
+
+// follows allows spaces after the marker, as tokenized corpora have them.
+func follows(example corpus.Example, span model.Span, marker string) bool {
+	return strings.HasSuffix(strings.TrimRight(example.Text[:span.Start], " "), marker)
 }
 
 func hasNested(spans []model.Span) bool {

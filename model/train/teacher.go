@@ -84,9 +84,7 @@ func ModelLabels(ctx context.Context, tagger network.Tagger, texts []corpus.Exam
 // unlabelHandles spares a small network a teacher's labels on "@names", from which it would learn that any odd spelling is a person.
 func unlabelHandles(examples []corpus.Example) {
 	for i, example := range examples {
-		examples[i].Spans = slices.DeleteFunc(example.Spans, func(span model.Span) bool {
-			return strings.HasSuffix(strings.TrimRight(example.Text[:span.Start], " "), "@")
-		})
+		examples[i].Spans = slices.DeleteFunc(example.Spans, func(span model.Span) bool { return follows(example, span, "@") })
 	}
 }
 
