@@ -22,7 +22,7 @@ type Info struct {
 	Decoding Decoding
 	// Parallel is how many calls of Tag can run at once; 0 means 1.
 	Parallel int
-	// BatchPieces is the size of batch that suits the device; 0 means a CPU core's.
+	// BatchPieces is the size of batch that suits the model and the device; 0 means the smallest that suits a CPU core.
 	BatchPieces int
 }
 

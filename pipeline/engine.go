@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -76,12 +77,13 @@ func newEngine(cfg config.Config, models *model.Registry, log *slog.Logger, regi
 	if err != nil {
 		return nil, exit.With(exit.Usage, err)
 	}
-	parallel, suited, types := 1, 0, append(refiners.Types(), hiddenTypes(models)...)
+	parallel, suited, types := 1, []int(nil), append(refiners.Types(), hiddenTypes(models)...)
 	eachModel(models, func(domain string, info model.Info) {
-		parallel, suited = max(parallel, info.Parallel), max(suited, info.BatchPieces)
+		parallel, suited = max(parallel, info.Parallel), append(suited, info.BatchPieces)
 		types = append(types, cfg.WithNewTypes(domain, info.Types)...)
 	})
-	cfg.FitBatches(suited)
+	slices.Sort(suited) // a slow model's batch holds up the others
+	cfg.FitBatches(append(suited, 0)[0])
 	decoder, err := decode.New(cfg, models)
 	if err = errors.Join(err, CheckEntityTypes(cfg.EntityTypes, types)); err != nil {
 		return nil, exit.With(exit.Usage, err)

@@ -120,6 +120,9 @@ func (n *Network) Prepare(text string) *model.Document {
 	return n.tokenizer.Document(text, n.WindowPieces)
 }
 
+// CoreBatchPieces implements finder.Batched.
+func (n *Network) CoreBatchPieces() int { return 1024 }
+
 // Trainable implements network.Network.
 func (n *Network) Trainable() *tensor.Weights { return &n.weights }
 

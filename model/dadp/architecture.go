@@ -14,6 +14,8 @@ type Architecture struct {
 	Layers int `json:"layers,omitzero" yaml:"layers"`
 	// WordLayers is how many of the highest of those read a vector for each word, instead of one for each piece.
 	WordLayers int `json:"word_layers,omitzero" yaml:"word_layers"`
+	// ContentLayers is how many of the highest word layers skip punctuation, URLs and English function words.
+	ContentLayers int `json:"content_layers,omitzero" yaml:"content_layers"`
 	// FixedLayers is how many of the encoder's lowest layers get no adapters, and so cost no backward pass.
 	FixedLayers int `json:"fixed_layers,omitzero" yaml:"fixed_layers"`
 	// LowerShouting shows the encoder a text in capitals as lower case, which it has seen far more of.
@@ -45,6 +47,7 @@ func (a Architecture) Validate() error {
 		{"adapter_rank", a.AdapterRank, 0, 256},
 		{"layers", a.Layers, 0, 48},
 		{"word_layers", a.WordLayers, 0, 48},
+		{"content_layers", a.ContentLayers, 0, 48},
 		{"fixed_layers", a.FixedLayers, 0, 48},
 		{"shape_size", a.ShapeSize, 0, 256},
 		{"lstm_size", a.LSTMSize, 1, 2048},

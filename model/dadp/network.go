@@ -83,8 +83,8 @@ func build(s *tensor.Scope, blueprint Blueprint, toSettle bool) (*Network, error
 	}
 	n.tokenizer.LowerShouting, n.tokenizer.GuessCase = n.LowerShouting, n.GuessCase
 	n.encoder, err = encoder.Load(s, n.EncoderDir, encoder.Tuning{
-		AdapterRank: n.AdapterRank, Layers: n.Layers, WordLayers: n.WordLayers, FixedLayers: n.FixedLayers, Full: n.FullTuning,
-		Dropout: n.Dropout.Encoder, Trained: &n.Weights, Random: random, ToSettle: toSettle,
+		AdapterRank: n.AdapterRank, Layers: n.Layers, WordLayers: n.WordLayers, ContentLayers: n.ContentLayers, FixedLayers: n.FixedLayers,
+		Full: n.FullTuning, Dropout: n.Dropout.Encoder, Trained: &n.Weights, Random: random, ToSettle: toSettle,
 	})
 	if err != nil {
 		return nil, err
@@ -109,6 +109,14 @@ func build(s *tensor.Scope, blueprint Blueprint, toSettle bool) (*Network, error
 
 // Trainable implements network.Network.
 func (n *Network) Trainable() *tensor.Weights { return &n.Weights }
+
+// CoreBatchPieces implements finder.Batched. Content layers read half of a batch, so it takes twice the pieces to fill them.
+func (n *Network) CoreBatchPieces() int {
+	if n.ContentLayers > 0 {
+		return 384
+	}
+	return 0
+}
 
 // Prepare implements network.Network.
 func (n *Network) Prepare(text string) *model.Document {
@@ -147,14 +155,15 @@ func (r Reading) part(s *tensor.Scope, from, to int) Reading {
 }
 
 // layOut returns the passages' pieces as the encoder takes them, and each word's range of them.
-func (n *Network) layOut(passages []model.Passage) (ids []int64, sequences tensor.Ragged, wordRows [][2]int) {
+func (n *Network) layOut(passages []model.Passage) (ids []int64, sequences tensor.Ragged, words []encoder.Word) {
 	begin, end := n.tokenizer.Specials()
 	lengths := make([]int, len(passages))
 	for i, passage := range passages {
 		ids = append(ids, int64(begin))
 		shift := len(ids) - int(passage.Words()[0].FirstPiece)
-		for _, word := range passage.Words() {
-			wordRows = append(wordRows, [2]int{shift + int(word.FirstPiece), shift + int(word.EndPiece)})
+		minor := minorWords(passage)
+		for at, word := range passage.Words() {
+			words = append(words, encoder.Word{From: shift + int(word.FirstPiece), To: shift + int(word.EndPiece), Minor: minor[at]})
 		}
 		for _, id := range passage.Pieces() {
 			ids = append(ids, int64(id))
@@ -162,14 +171,14 @@ func (n *Network) layOut(passages []model.Passage) (ids []int64, sequences tenso
 		ids = append(ids, int64(end))
 		lengths[i] = len(passage.Pieces()) + 2
 	}
-	return ids, tensor.NewRagged(lengths), wordRows
+	return ids, tensor.NewRagged(lengths), words
 }
 
 // embed returns the encoder's vector for each word.
 func (n *Network) embed(s *tensor.Scope, passages []model.Passage) *tensor.Tensor {
-	ids, sequences, wordRows := n.layOut(passages)
+	ids, sequences, words := n.layOut(passages)
 	return s.Within(func(s *tensor.Scope) *tensor.Tensor {
-		return n.encoder.ForwardWords(s, ids, sequences, wordRows)
+		return n.encoder.ForwardWords(s, ids, sequences, words)
 	})
 }
 

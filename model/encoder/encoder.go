@@ -21,6 +21,7 @@ type Encoder struct {
 	layers                      []*layer
 	fixedLayers                 int // the lowest, which have no adapters
 	wordLayers                  int // the highest, which ForwardWords gives words
+	contentLayers               int // the highest of those, which skip minor words
 }
 
 // Width is the length of the vectors that Forward returns.

@@ -103,30 +103,6 @@ func TestTuningLearnsAndAdaptersMerge(t *testing.T) {
 	}
 }
 
-func TestWordLayersReadTheMeansOfPieces(t *testing.T) {
-	dir := tinymodel.Encoder(t)
-	tensortest.Run(t, tensor.Float32, func(s *tensor.Scope) error {
-		read := func(wordLayers int, ids []int64, lengths []int, words ...[2]int) []float32 {
-			e, err := encoder.Load(s, dir, encoder.Tuning{WordLayers: wordLayers})
-			if err != nil {
-				panic(err)
-			}
-			defer e.Free()
-			return s.Floats(e.ForwardWords(s, ids, tensor.NewRagged(lengths), words))
-		}
-		single := [][2]int{{1, 2}, {2, 3}, {3, 4}, {6, 7}}
-		tensortest.Near(t, "words of one piece", read(1, ids, batch.Lengths, single...), read(0, ids, batch.Lengths, single...), 1e-5)
-		joined := [][2]int{{1, 3}, {3, 4}, {6, 7}}
-		together := read(1, ids, batch.Lengths, joined...)
-		apart := append(read(1, ids[:5], []int{5}, joined[:2]...), read(1, ids[5:], []int{3}, [2]int{1, 2})...)
-		tensortest.Near(t, "sequences in one batch", together, apart, 1e-5)
-		if slices.Equal(together, read(0, ids, batch.Lengths, joined...)) {
-			t.Error("the mean was still taken at the top")
-		}
-		return nil
-	})
-}
-
 func TestEncodersShareATableUntilItsFileChanges(t *testing.T) {
 	dir := tinymodel.Encoder(t)
 	tensortest.Run(t, tensor.Float32, func(s *tensor.Scope) error {

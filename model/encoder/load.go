@@ -20,6 +20,8 @@ type Tuning struct {
 	Dropout     float64
 	Layers      int // above 0, only so many of the lowest layers are loaded
 	WordLayers  int // how many of the highest of those read words instead of pieces
+	// ContentLayers is how many of the highest of the word layers skip minor words.
+	ContentLayers int
 	// ToSettle promises a call of Settle before any other. That then reads the linear layers
 	// one at a time, so that they are never all in memory at full precision.
 	ToSettle bool
@@ -34,7 +36,7 @@ func Load(s *tensor.Scope, dir string, tuning Tuning) (loaded *Encoder, err erro
 	if err != nil {
 		return nil, err
 	}
-	e := &Encoder{dropout: tuning.Dropout, fixedLayers: tuning.FixedLayers, wordLayers: tuning.WordLayers, closeFile: f.close}
+	e := &Encoder{dropout: tuning.Dropout, fixedLayers: tuning.FixedLayers, wordLayers: tuning.WordLayers, contentLayers: tuning.ContentLayers, closeFile: f.close}
 	defer func() {
 		if loaded == nil {
 			e.Free()
@@ -53,6 +55,9 @@ func Load(s *tensor.Scope, dir string, tuning Tuning) (loaded *Encoder, err erro
 	}
 	if most := c.Layers - tuning.FixedLayers; tuning.WordLayers > most {
 		return nil, fmt.Errorf("word_layers is %d, but the encoder has %d layers that aren't fixed", tuning.WordLayers, most)
+	}
+	if tuning.ContentLayers > tuning.WordLayers {
+		return nil, fmt.Errorf("content_layers is %d, but word_layers is only %d", tuning.ContentLayers, tuning.WordLayers)
 	}
 	e.config = c
 	l := &loader{Tuning: tuning, scope: s, encoder: e, folder: f}

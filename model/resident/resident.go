@@ -106,6 +106,8 @@ func (m *Models) addFinder(domain string, tagger finder.Tagger) {
 	tagger.About.Parallel = cap(m.idle)
 	if m.threads[0].Options().Device != tensor.CPU {
 		tagger.About.BatchPieces = cardBatchPieces
+	} else if batched, ok := tagger.Finder.(finder.Batched); ok {
+		tagger.About.BatchPieces = batched.CoreBatchPieces()
 	}
 	m.Set(domain, pooled{tagger, m.idle}, tagger.Free)
 }

@@ -21,6 +21,10 @@ type Finder interface {
 	Free()
 }
 
+// Batched is a Finder that knows how many pieces a CPU core should take at once. A batch has a fixed
+// cost, which a cheap model needs more pieces to outweigh.
+type Batched interface{ CoreBatchPieces() int }
+
 // Tagger is a Finder on a thread, as a model.Tagger.
 type Tagger struct {
 	Finder
