@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -101,6 +102,25 @@ func TestATeacherLabelsOtherTextButNeverDev(t *testing.T) {
 	}
 	if !slices.ContainsFunc(trained.Data, func(s bundle.Source) bool { return s.Role == bundle.ModelLabelled }) {
 		t.Errorf("sources: %v", trained.Data)
+	}
+}
+
+func TestATeacherMayBeARecipe(t *testing.T) {
+	t.Setenv("SPANSTREAM_CACHE", t.TempDir())
+	recipe := loadANP(t, tinymodel.ANPRecipe(t))
+	recipe.Data.Teacher, recipe.Data.ModelLabelled = "recipe:"+tinymodel.Recipe(t), []string{recipe.Data.POS}
+	recipe.Data.Train, recipe.Training.Epochs = []string{recipe.Data.Train[0] + "[:20]"}, 1
+	recipe.Training.ScoreFrom = 1
+	if _, progress := mustRun(t, recipe); !strings.Contains(progress, "tagging 1/") || !strings.Contains(progress, "is labelling") {
+		t.Errorf("the teacher was not trained, or not asked:\n%s", progress)
+	}
+
+	circular := filepath.Join(t.TempDir(), "circular.yaml")
+	content := fmt.Sprintf("{extends: %q, tagging: {teacher: %q, completed: true}}", tinymodel.Recipe(t), "recipe:"+circular)
+	stagetest.Must(t, os.WriteFile(circular, []byte(content), 0o644))
+	recipe.Data.Teacher = "recipe:" + circular
+	if _, err := Run(t.Context(), recipe, options, io.Discard); err == nil || !strings.Contains(err.Error(), "may not itself be taught") {
+		t.Errorf("a recipe that teaches itself: %v", err)
 	}
 }
 

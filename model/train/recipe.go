@@ -49,8 +49,9 @@ func (h Header) About() Header { return h }
 
 // environment is where a recipe is trained.
 type environment struct {
-	thread   *tensor.Thread
-	progress io.Writer
+	thread    *tensor.Thread
+	progress  io.Writer
+	ofTeacher bool // the recipe was named as another's teacher
 }
 
 // Run trains a recipe, resuming from its checkpoints in the user's cache.
@@ -61,7 +62,7 @@ func Run(ctx context.Context, recipe Recipe, options tensor.Options, progress io
 	}
 	defer thread.Close()
 	say(progress, "training %s for %s on %s", recipe.About().Name, recipe.About().Domain, options)
-	return recipe.train(ctx, environment{thread, progress})
+	return recipe.train(ctx, environment{thread: thread, progress: progress})
 }
 
 //go:embed recipes

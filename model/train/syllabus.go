@@ -128,9 +128,16 @@ func (s *syllabus) arrange(unseen []corpus.Example) error {
 	return nil
 }
 
-func (e environment) teach(ctx context.Context, s *syllabus) (err error) {
+func (e environment) teach(ctx context.Context, s *syllabus) error {
+	if !s.Completed && len(s.taught) == 0 {
+		return nil
+	}
+	teacher, err := e.openTeacher(ctx, s.teacher, s.Domain)
+	if err != nil {
+		return err
+	}
 	ask := func(texts []corpus.Example) ([]corpus.Example, error) {
-		return e.askTeacher(ctx, s.teacher, s.Domain, s.types, texts)
+		return e.askTeacher(ctx, teacher, s.types, texts)
 	}
 	for i := 0; i < len(s.mixed) && s.Completed; i++ {
 		if err := complete(s.mixed[i], s.types, ask); err != nil {

@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -18,18 +19,35 @@ import (
 	"spanstream/model/tensor"
 )
 
-// askTeacher gives texts a model's probabilities as their labels. They are kept
-// with the checkpoints, since labelling can take longer than training.
-func (e environment) askTeacher(ctx context.Context, name, domain string, types []string, texts []corpus.Example) ([]corpus.Example, error) {
-	teacher, err := bundle.Opener{Progress: e.progress}.OpenFor(ctx, name, domain)
+// recipePrefix marks a teacher that has to be trained first.
+const recipePrefix = "recipe:"
+
+// openTeacher takes a model's name or folder, or trains a recipe, which its checkpoints make quick the second time.
+func (e environment) openTeacher(ctx context.Context, name, domain string) (*bundle.Bundle, error) {
+	name, isRecipe := strings.CutPrefix(name, recipePrefix)
+	if !isRecipe {
+		return bundle.Opener{Progress: e.progress}.OpenFor(ctx, name, domain)
+	}
+	if e.ofTeacher {
+		return nil, errors.New("a teacher's recipe may not itself be taught by a recipe")
+	}
+	recipe, err := LoadRecipe(name)
 	if err != nil {
 		return nil, err
 	}
+	say(e.progress, "training the teacher %s", name)
+	e.ofTeacher = true
+	return recipe.train(ctx, e)
+}
+
+// askTeacher gives texts a model's probabilities as their labels. They are kept
+// with the checkpoints, since labelling can take longer than training.
+func (e environment) askTeacher(ctx context.Context, teacher *bundle.Bundle, types []string, texts []corpus.Example) ([]corpus.Example, error) {
 	isExtra := func(name string) bool {
 		return slices.Contains(teacher.OptInTypes, name) && !slices.Contains(types, name)
 	}
 	if !slices.Equal(slices.DeleteFunc(slices.Clone(teacher.Types), isExtra), types) {
-		return nil, fmt.Errorf("%s has the types %q, but the labelled text has %q", name, teacher.Types, types)
+		return nil, fmt.Errorf("%s has the types %q, but the labelled text has %q", teacher.Name, teacher.Types, types)
 	}
 	path, err := checkpointPath("labels", checkpointFormat, teacher.Version, texts)
 	if err != nil {
@@ -38,7 +56,7 @@ func (e environment) askTeacher(ctx context.Context, name, domain string, types 
 	path = strings.TrimSuffix(path, ".safetensors") + ".json"
 	var labels [][]model.Span
 	if saved, err := os.ReadFile(path); err != nil || json.Unmarshal(saved, &labels) != nil || len(labels) != len(texts) {
-		say(e.progress, "%s is labelling %d texts", name, len(texts))
+		say(e.progress, "%s is labelling %d texts", teacher.Name, len(texts))
 		if labels, err = e.label(ctx, teacher, texts); err != nil {
 			return nil, err
 		}
