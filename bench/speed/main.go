@@ -28,6 +28,7 @@ var (
 	turns       = flag.Int("turns", 3, "how often each contender runs; the median counts")
 	turnTime    = flag.Duration("time", 4*time.Second, "about how long a turn takes")
 	soakPosts   = flag.Int("posts", 200_000, "posts in the part memory")
+	chartFile   = flag.String("chart", "", "in place of the parts, draw F1 against speed in this SVG `file`")
 	brokerDir   = flag.String("be-broker", "", "run only the broker, with its log in this folder")
 )
 
@@ -58,6 +59,9 @@ func measure(ctx context.Context) error {
 	}
 	if *turns < 1 || *turnTime <= 0 {
 		return fmt.Errorf("-turns is %d and -time %s; both must be above 0", *turns, *turnTime)
+	}
+	if *chartFile != "" {
+		return chart(ctx)
 	}
 	for model := range strings.SplitSeq(*models, ",") {
 		if err := measureModel(ctx, model); err != nil {

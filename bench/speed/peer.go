@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"time"
 
 	"spanstream/bench/internal/usage"
 )
@@ -54,12 +55,14 @@ func (p *peer) close() {
 
 var link = regexp.MustCompile(`https?://\S+`)
 
-func (p *peer) run(_ context.Context, w workload) (t turn, err error) {
+func (p *peer) run(_ context.Context, w workload) (turn, error) { return p.runFor(w, *turnTime) }
+
+func (p *peer) runFor(w workload, limit time.Duration) (t turn, err error) {
 	texts := w.texts()
 	for i := 0; i < len(texts) && p.bare; i++ {
 		texts[i] = link.ReplaceAllString(texts[i], "http")
 	}
-	if err := json.NewEncoder(p.in).Encode(map[string]any{"kind": w.kind, "texts": texts, "limit": turnTime.Seconds()}); err != nil {
+	if err := json.NewEncoder(p.in).Encode(map[string]any{"kind": w.kind, "texts": texts, "limit": limit.Seconds()}); err != nil {
 		return t, err
 	}
 	err = p.answers.Decode(&t)

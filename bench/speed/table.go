@@ -166,16 +166,20 @@ func (r *rig) run(ctx context.Context, w workload) (turn, error) {
 	return t, err
 }
 
+// spansOf turns offsets in code points into bytes.
+func spansOf(text string, entities []entity) []model.Span {
+	characters, spans := []rune(text), make([]model.Span, len(entities))
+	for i, e := range entities {
+		spans[i] = model.Span{Start: len(string(characters[:e.Start])), End: len(string(characters[:e.End])), Type: e.Type}
+	}
+	return spans
+}
+
 // f1 is empty for a contender that has no trained head, or none for these types.
 func f1(w workload, found [][]entity) string {
 	var table score.Table
 	for i, entities := range found {
-		characters := []rune(w.examples[i].Text)
-		spans := make([]model.Span, len(entities))
-		for j, e := range entities {
-			spans[j] = model.Span{Start: len(string(characters[:e.Start])), End: len(string(characters[:e.End])), Type: e.Type}
-		}
-		table.Add(w.examples[i].Spans, spans)
+		table.Add(w.examples[i].Spans, spansOf(w.examples[i].Text, entities))
 	}
 	if table.Total().Right == 0 {
 		return ""
