@@ -1,6 +1,7 @@
 package dadp
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -31,8 +32,25 @@ func (b biaffine) forward(s *tensor.Scope, start, end *tensor.Tensor, words tens
 // first steps would spend the shared layers on learning that.
 func newBiaffine(b layers.Builder, name string, size, classes int) biaffine {
 	const oddsOfNone = 100
-	size++
-	values := make([]float32, size*classes*size)
-	values[(size-1)*classes*size+size-1] = float32(math.Log(oddsOfNone * float64(classes)))
-	return biaffine{b.Weights.Trainable(b.Scope, name, b.Scope.FromFloats(values, size, classes, size))}
+	odds := slices.Repeat([]float64{1}, classes)
+	odds[0] = oddsOfNone * float64(classes)
+	return biaffine{b.Weights.Trainable(b.Scope, name, onlyBiases(b.Scope, size+1, odds))}
+}
+
+// onlyBiases returns a weight that gives each class its odds, whatever the pair.
+func onlyBiases(s *tensor.Scope, size int, odds []float64) *tensor.Tensor {
+	values := make([]float32, size*len(odds)*size)
+	for class := range odds {
+		values[((size-1)*len(odds)+class)*size+size-1] = float32(math.Log(odds[class]))
+	}
+	return s.FromFloats(values, size, len(odds), size)
+}
+
+// ScaleOdds makes each span so many times likelier to be of a type, against any other class. It can't follow Settle.
+func (n *Network) ScaleOdds(s *tensor.Scope, byType map[string]float64) {
+	odds := []float64{1}
+	for _, name := range n.Types {
+		odds = append(odds, cmp.Or(byType[name], 1))
+	}
+	s.Assign(n.ner.weight, s.Add(n.ner.weight, onlyBiases(s, n.ner.weight.Size(0), odds)))
 }

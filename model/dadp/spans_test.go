@@ -106,3 +106,16 @@ func TestABatchWithoutSpansCanBeServedAndLearntFrom(t *testing.T) {
 		}
 	})
 }
+
+func TestScaledOddsMoveOnlyTheirType(t *testing.T) {
+	withNetwork(t, tensor.Float32, func(s *tensor.Scope, n *Network) {
+		passages := n.Prepare("we saw Oslo").Passages()
+		scores := func() []float32 { return s.Floats(n.spanScores(s, n.Read(s, passages), n.spanPairs(passages))) }
+		want := scores()
+		for place := 2; place < len(want); place += 3 {
+			want[place] += float32(math.Log(4))
+		}
+		n.ScaleOdds(s, map[string]float64{"place": 4})
+		tensortest.Near(t, "scores", scores(), want, 1e-4)
+	})
+}

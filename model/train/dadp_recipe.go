@@ -47,8 +47,10 @@ type Tagging struct {
 	SkipEmpty    float64 `yaml:"skip_empty"`
 	SwapMentions float64 `yaml:"swap_mentions"`
 	Recase       float64 `yaml:"recase"`
-	Schedule     `yaml:",inline"`
-	Breadth      `yaml:",inline"`
+	// TypeOdds multiplies the odds of some types once training is over, as if each had a threshold of its own.
+	TypeOdds map[string]float64 `yaml:"type_odds" json:"-"`
+	Schedule `yaml:",inline"`
+	Breadth  `yaml:",inline"`
 }
 
 func (r DADPRecipe) validate() error {

@@ -33,6 +33,11 @@ func (recipe *DADPRecipe) train(ctx context.Context, env environment) (_ *bundle
 		}
 		r.earlier, r.tokenizer = earlier, earlier.Tokenizer
 		maps.Copy(r.scores, earlier.Scores)
+		for _, source := range earlier.Data { // the weights owe those corpora credit too
+			if source.Role == bundle.Mixed && !slices.Contains(r.sources, source) {
+				r.sources = append(r.sources, source)
+			}
+		}
 	} else if r.Parsing.Epochs > 0 {
 		if err := r.trainParser(ctx, parser); err != nil {
 			return nil, err
@@ -61,7 +66,10 @@ func (r *dadpRun) load(ctx context.Context) (err error) {
 		corpusUse{"parsing.dev", parsing.Epochs > 0, []string{parsing.Dev}, bundle.TreebankDev, &data.treebankDev, dependencies},
 		corpusUse{"parsing.unlabelled", parsing.Epochs > 0 && parsing.MMDWeight > 0, parsing.Unlabelled, bundle.Unlabelled, &data.unlabelled, anyText},
 	)
-	return err
+	if err != nil {
+		return err
+	}
+	return checkOdds(t.TypeOdds, r.syllabus.types)
 }
 
 func (r *dadpRun) taggerCheckpoint() (string, error) {
@@ -144,6 +152,9 @@ func (r *dadpRun) trainTagger(ctx context.Context, parser map[string]safetensors
 			return r.chooseDecoding(ctx, net, r.syllabus.dev, thresholds, r.Consistent)
 		},
 	}).run(ctx)
+	if err == nil && len(r.Tagging.TypeOdds) > 0 {
+		best, err = r.scaleOdds(ctx, net)
+	}
 	if err == nil {
 		best, err = r.broaden(ctx, net, r.syllabus, best)
 	}
