@@ -31,7 +31,7 @@ type row struct {
 }
 
 const table = `[
-	{"Corrected": 200, "Seeds": 2}, {"Corrected": 50}, {"Corrected": 200, "Wrong": 10}, {"Seeds": 2},
+	{"Corrected": 200}, {"Corrected": 50}, {"Corrected": 200, "Wrong": 10}, {},
 	{"Model": "anp", "Corrected": 200}, {"Model": "anp"},
 	{"Model": "dadp-base", "Corrected": 200}, {"Model": "dadp-base"}]`
 

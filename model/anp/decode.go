@@ -1,6 +1,7 @@
 package anp
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -79,6 +80,16 @@ func (c scores) forbidImpossibleEntities(passages []model.Passage) {
 			}
 		}
 	}
+}
+
+// ScaleOdds makes each entity of a type about so many times likelier, by the tag that begins it.
+func (n *Network) ScaleOdds(s *tensor.Scope, byType map[string]float64) {
+	defer s.Exactly()()
+	shifts := make([]float32, crf.Tags(len(n.Types)))
+	for class, name := range n.Types {
+		shifts[crf.Begin(class)] = float32(math.Log(cmp.Or(byType[name], 1)))
+	}
+	s.Assign(n.ner.emitter.Bias, s.Add(n.ner.emitter.Bias, s.FromFloats(shifts, len(shifts))))
 }
 
 // Find implements network.Network. A span's score is its probability under eq. 15.

@@ -157,3 +157,19 @@ func TestSpellingsNeverChange(t *testing.T) {
 		t.Errorf("got %#v; stored weights are indexed by these", got)
 	}
 }
+
+func TestScaledOddsFavourTheirType(t *testing.T) {
+	withNetwork(t, tensor.Float32, func(s *tensor.Scope, n *Network) {
+		n.NonNounWeight = 1
+		placeOverOther := func() float32 {
+			scores := map[bool]float32{}
+			for _, span := range findAll(t, s, n, n.Prepare("oslo").Passages())[0].Candidates {
+				scores[span.Type == "place"] += span.Score
+			}
+			return scores[true] / scores[false]
+		}
+		before := placeOverOther()
+		n.ScaleOdds(s, map[string]float64{"place": 4})
+		tensortest.Near(t, "the change in odds", []float32{placeOverOther() / before}, []float32{4}, 1e-3)
+	})
+}

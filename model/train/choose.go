@@ -7,6 +7,7 @@ import (
 	"spanstream/model"
 	"spanstream/model/corpus"
 	"spanstream/model/network"
+	"spanstream/model/tensor"
 )
 
 // thresholds are those that dev chooses from, preferred first on a tie.
@@ -26,11 +27,18 @@ func (e environment) chooseDecoding(ctx context.Context, net network.Network, de
 	return best, nil
 }
 
-// broaden chooses the threshold and the calibration again, on all of the syllabus's dev sets. Each has the same say in the
+// broaden applies TypeOdds, and chooses the threshold and the calibration again, on all of the syllabus's dev sets. Each has the same say in the
 // threshold. Handles have none, since corpora disagree on them.
-func (e environment) broaden(ctx context.Context, net network.Network, s *syllabus, best verdict) (verdict, error) {
-	if len(s.alsoDev) == 0 && s.Threshold == 0 && s.LongThreshold == 0 {
+func (e environment) broaden(ctx context.Context, net biased, s *syllabus, best verdict) (verdict, error) {
+	if len(s.alsoDev)+len(s.TypeOdds) == 0 && s.Threshold == 0 && s.LongThreshold == 0 {
 		return best, nil
+	}
+	err := e.thread.Do(ctx, func(scope *tensor.Scope) error {
+		net.ScaleOdds(scope, s.TypeOdds)
+		return nil
+	})
+	if err != nil {
+		return best, err
 	}
 	best.Decoding.LongThreshold = s.LongThreshold
 	tried, uncalibrated := thresholds, model.Decoding{Consistent: s.Consistent, LongThreshold: s.LongThreshold}

@@ -47,10 +47,8 @@ type Tagging struct {
 	SkipEmpty    float64 `yaml:"skip_empty"`
 	SwapMentions float64 `yaml:"swap_mentions"`
 	Recase       float64 `yaml:"recase"`
-	// TypeOdds multiplies the odds of some types once training is over, as if each had a threshold of its own.
-	TypeOdds map[string]float64 `yaml:"type_odds" json:"-"`
-	Schedule `yaml:",inline"`
-	Breadth  `yaml:",inline"`
+	Schedule     `yaml:",inline"`
+	Breadth      `yaml:",inline"`
 }
 
 func (r DADPRecipe) validate() error {

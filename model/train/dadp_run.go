@@ -66,10 +66,7 @@ func (r *dadpRun) load(ctx context.Context) (err error) {
 		corpusUse{"parsing.dev", parsing.Epochs > 0, []string{parsing.Dev}, bundle.TreebankDev, &data.treebankDev, dependencies},
 		corpusUse{"parsing.unlabelled", parsing.Epochs > 0 && parsing.MMDWeight > 0, parsing.Unlabelled, bundle.Unlabelled, &data.unlabelled, anyText},
 	)
-	if err != nil {
-		return err
-	}
-	return checkOdds(t.TypeOdds, r.syllabus.types)
+	return err
 }
 
 func (r *dadpRun) taggerCheckpoint() (string, error) {
@@ -152,9 +149,6 @@ func (r *dadpRun) trainTagger(ctx context.Context, parser map[string]safetensors
 			return r.chooseDecoding(ctx, net, r.syllabus.dev, thresholds, r.Consistent)
 		},
 	}).run(ctx)
-	if err == nil && len(r.Tagging.TypeOdds) > 0 {
-		best, err = r.scaleOdds(ctx, net)
-	}
 	if err == nil {
 		best, err = r.broaden(ctx, net, r.syllabus, best)
 	}

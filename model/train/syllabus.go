@@ -33,6 +33,8 @@ type Breadth struct {
 	AlsoDev []Mixed `yaml:"also_dev" json:"-"`
 	// Threshold, if set, is not chosen.
 	Threshold float32 `yaml:"threshold" json:"-"`
+	// TypeOdds multiplies the odds of some types once training is over, as if each had a threshold of its own.
+	TypeOdds map[string]float64 `yaml:"type_odds" json:"-"`
 	// LongThreshold is as in model.Decoding.
 	LongThreshold float32 `yaml:"long_threshold" json:"-"`
 	Variety       Variety `yaml:"variety" json:",omitzero"`
@@ -104,6 +106,9 @@ func (s *syllabus) arrange(unseen []corpus.Example) error {
 			}
 		}
 		s.types = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.types, s.OptInTypes))))
+	}
+	if err := checkOdds(s.TypeOdds, s.types); err != nil {
+		return fmt.Errorf("%s.%w", s.section, err)
 	}
 	drop := without
 	if len(s.AlsoDev)+len(s.HeldOut) > 0 {

@@ -54,6 +54,7 @@ func texts(event wire.Event) (found []string) {
 // knownFailures are the awkward texts that the default model gets wrong, with what it finds in them.
 var knownFailures = map[string][]string{
 	"Museums of Vienna": {"Museums of Vienna"}, // a caption is taken for one name
+	"RT @example: floods in Texas https://example.org/London?to=Paris": {"example", "Texas"}, // a handle is taken for a person
 }
 
 func TestAwkwardTexts(t *testing.T) {

@@ -1,9 +1,11 @@
-# One more epoch, with fragments. Lone names alone teach that a text of a few words is a title.
-extends: dadp-base/social-first
+extends: dadp-base/social-untaught
 tagging:
-  after: dadp-base/social-first
-  variety: {fragments: 0.25}
-  recase: 0.3
-  seed: 2
-  epochs: 1
-  rates: {encoder: 0.0004, head: 0.0005, biaffine: 0.0002}
+  teacher: recipe:dadp-large/social
+  completed: true
+  model_labelled: ["ud-ewt/train[50%]"]
+  teacher_share: 0.3
+  variety: {fragments: 0.15}
+  recase: 0.25
+  # Near the best on the dev sets of WNUT17, disasters and three streams that it never learns from, together.
+  type_odds: {corporation: 2, person: 1.5}
+  threshold: 0.3

@@ -1,16 +1,9 @@
+extends: dadp-base/social
 name: dadp-fast
-domain: social
-licence: CC BY-SA 4.0
-parsing: {epochs: 1}
+encoder: sentence-transformers/all-MiniLM-L6-v2
+architecture: {layers: 0, word_layers: 4, content_layers: 3, fixed_layers: 0, adapter_rank: 32, lower_shouting: false, guess_case: false, window_pieces: 96}
 tagging:
-  train: [wnut17/train]
-  dev: wnut17/dev
-  teacher: dadp-base
-  model_labelled: [btc/train]
-  teacher_share: 0.67
-  skip_empty: 0.5
-  swap_mentions: 0.1
-  boundary_smoothing: 0.1
+  recase: 0.15
   epochs: 6
-  score_from: 4
-  side_pieces: 32
+  score_from: 6
+  rates: {encoder: 0.0015, head: 0.0015, biaffine: 0.0005}

@@ -1,5 +1,6 @@
+# The built-in social model without its teacher, which learns from this mix too.
 extends: dadp-base/wnut17
-architecture: {layers: 9, word_layers: 5, guess_case: true, lstm_size: 128, mlp_size: 64}
+architecture: {layers: 9, word_layers: 5, content_layers: 4, guess_case: true, lstm_size: 128, mlp_size: 64}
 parsing:
   treebank: ud-ewt/train[25%]
   dev: ud-ewt/dev[10%]
@@ -50,6 +51,8 @@ tagging:
   variety:
     pooled_names: true
     lone_names: 0.04
+    # Lone names alone teach that a text of a few words is a title.
+    fragments: 0.1
     hashtags: 0.02
     hasty: 0.08
     # Ways of spelling a name that the corpora hardly have.
@@ -67,5 +70,4 @@ tagging:
   epochs: 5
   score_from: 5
   rates: {encoder: 0.0009}
-  # The best on the dev sets of WNUT17, disasters and three streams that it never learns from, together.
   threshold: 0.25
