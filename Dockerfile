@@ -19,6 +19,8 @@ COPY . .
 ARG COMMIT=unknown
 # The model whose encoder goes into the image.
 ARG MODEL=dadp-base
+# For a build that can't reach the publishers of the corpora.
+ARG SPANSTREAM_DATA_MIRROR
 RUN scripts/package/build.sh /opt/spanstream "$COMMIT" \
  && mkdir /opt/huggingface \
  && HF_HOME=/opt/huggingface /opt/spanstream/bin/spanstream model pull "$MODEL" \

@@ -3,16 +3,19 @@
 # network needs: no libtorch, no compiler, no checkout, and empty caches. Needs bubblewrap.
 #   scripts/package/check.sh archive [FILE]   an archive, built first if none is named
 #   scripts/package/check.sh install          make install in a clone of HEAD, which is then deleted
+#   scripts/package/check.sh image NAME       an image in buildah's store, which is its own sandbox
 # MODEL names the model (anp). The round downloads no corpora, but uses those in SPANSTREAM_DATA.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
 stage=
+container=
 finish() {
 	local status=$?
 	[ -z "$stage" ] || kill "$stage"
 	wait
 	[ $status = 0 ] || [ ! -f "$work/serve.log" ] || cat "$work/serve.log" >&2
+	[ -z "$container" ] || buildah rm "$container" >/dev/null
 	rm -rf "$work"
 }
 trap finish EXIT
@@ -28,8 +31,11 @@ install)
 	make -C "$work/clone" install PREFIX="$work/package"
 	rm -rf "$work/clone"
 	;;
+image)
+	container=$(buildah from --pull-never "${2:?name the image}")
+	;;
 *)
-	echo "usage: $0 archive [FILE] | install" >&2
+	echo "usage: $0 archive [FILE] | install | image NAME" >&2
 	exit 2
 	;;
 esac
@@ -49,6 +55,11 @@ for name in SSL_CERT_FILE SPANSTREAM_DATA HTTPS_PROXY https_proxy HF_ENDPOINT HF
 	[ -z "${!name:-}" ] || sandbox+=(--setenv "$name" "${!name}")
 done
 sandbox+=(/elsewhere/bin/spanstream)
+if [ -n "$container" ]; then
+	# The image has its model's encoder and a round's corpora, so nothing may be downloaded.
+	sandbox=(buildah run --isolation chroot --env HF_HUB_OFFLINE=1 --env SPANSTREAM_DATA_MIRROR=offline --env SPANSTREAM_THREADS=1
+		--env SPANSTREAM_MODEL="${MODEL:-dadp-base}" --env SPANSTREAM_ADAPT_LOW_PRIORITY=false "$container" -- spanstream)
+fi
 spanstream() { timeout 600 "${sandbox[@]}" "$@"; }
 
 # expect PATTERN shows its input, and fails unless that matches.
@@ -62,7 +73,7 @@ expect() {
 	}
 }
 
-spanstream doctor --embedded | expect '^ok +libtorch +/elsewhere/'
+spanstream doctor --embedded | expect '^ok +libtorch +/(elsewhere|opt/spanstream)/'
 timeout 900 "${sandbox[@]}" serve --embedded --brokers 127.0.0.1:0 --listen 127.0.0.1:0 2>"$work/serve.log" &
 stage=$!
 address() { sed -n "s/.*$1 is up.* address=\([^ ]*\).*/\1/p" "$work/serve.log"; }
