@@ -131,9 +131,6 @@ func (f *field) race(ctx context.Context, r *rig, w *workload) error {
 	}
 	halfSeconds := time.Since(started).Seconds()
 	stage.Latencies, stage.peakMB = latenciesOf(answers, w.domain), usage.MemoryMB(r.stage.Pid, "VmHWM")
-	if f.encoder != nil {
-		stage.Pieces = medians[1].Pieces
-	}
 
 	fmt.Printf("\n| %d %s | words/s | slowest and fastest turn | the stage is | p50, ms | p99, ms | peak MB | F1 | of the int8 peak | setting |\n", len(w.examples), w.kind)
 	fmt.Println("| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |")
