@@ -27,8 +27,8 @@ func (e environment) chooseDecoding(ctx context.Context, net network.Network, de
 	return best, nil
 }
 
-// broaden applies TypeOdds, and chooses the threshold and the calibration again, on all of the syllabus's dev sets. Each has the same say in the
-// threshold. Handles have none, since corpora disagree on them.
+// broaden applies TypeOdds, and chooses the threshold and the calibration again, on all of the syllabus's dev sets.
+// Each has the same say in the threshold. Handles have none, since corpora disagree on them.
 func (e environment) broaden(ctx context.Context, net biased, s *syllabus, best verdict) (verdict, error) {
 	if len(s.alsoDev)+len(s.TypeOdds) == 0 && s.Threshold == 0 && s.LongThreshold == 0 {
 		return best, nil
