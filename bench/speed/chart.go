@@ -30,8 +30,8 @@ var chartPeers = []struct {
 }{
 	{"spaCy, small", "spacy", "", spacyPython, 0},
 	{"transformers, bert-base-NER", "trained", "dslim/bert-base-NER", python, 0},
-	{"ONNX Runtime, bare RoBERTa", "onnx", "FacebookAI/roberta-base", python, 128},
-	{"ONNX Runtime, bare MiniLM", "onnx", "sentence-transformers/all-MiniLM-L6-v2", python, 96},
+	{"RoBERTa in ONNX Runtime", "onnx", "FacebookAI/roberta-base", python, 128},
+	{"MiniLM in ONNX Runtime", "onnx", "sentence-transformers/all-MiniLM-L6-v2", python, 96},
 }
 
 // chart has our models and the peers take turns at the tweets of WNUT17 test, and draws F1 against speed.

@@ -37,7 +37,7 @@ func draw(points []point) []byte {
 		colour, name, at := map[bool]string{true: "#2166ac", false: "#b35806"}[p.ours], html.EscapeString(p.name), x(p.wordsPerSecond)
 		if p.f1 == 0 {
 			add(`<path d="M%.0f %vV%v" stroke="%s" stroke-dasharray="4"/>`, at, top, bottom, colour)
-			add(`<text x="%.0f" y="%v" text-anchor="end" fill="%s">%s</text>`, at-5, bottom-8, colour, name)
+			add(`<text transform="translate(%.0f %v) rotate(-90)" text-anchor="start" fill="%s">%s</text>`, at-5, bottom-55, colour, name)
 			continue
 		}
 		add(`<g fill="%s"><circle cx="%.0f" cy="%.0f" r="5"/>`, colour, at, y(p.f1))
