@@ -13,6 +13,7 @@ func causes(ctx context.Context) error {
 		nerOnly, withDA,
 		{"no parsing or MMD in the second phase", func(r *train.DADPRecipe) { r.Tagging.Lambda = 0 }},
 		{"no first phase", func(r *train.DADPRecipe) { r.Parsing.Epochs = 0 }},
+		{"a fifth of λ", func(r *train.DADPRecipe) { r.Tagging.Lambda /= 5 }},
 		{"adapters frozen in the first phase", func(r *train.DADPRecipe) { r.Parsing.Rates.Encoder = 0 }},
 		{"adapters of four times the rank", func(r *train.DADPRecipe) { r.Architecture.AdapterRank *= 4 }},
 	} {
