@@ -161,9 +161,12 @@ func (n *Network) layOut(passages []model.Passage) (ids []int64, sequences tenso
 	for i, passage := range passages {
 		ids = append(ids, int64(begin))
 		shift := len(ids) - int(passage.Words()[0].FirstPiece)
-		minor := minorWords(passage)
+		var minor []bool
+		if n.ContentLayers > 0 {
+			minor = minorWords(passage)
+		}
 		for at, word := range passage.Words() {
-			words = append(words, encoder.Word{From: shift + int(word.FirstPiece), To: shift + int(word.EndPiece), Minor: minor[at]})
+			words = append(words, encoder.Word{From: shift + int(word.FirstPiece), To: shift + int(word.EndPiece), Minor: minor != nil && minor[at]})
 		}
 		for _, id := range passage.Pieces() {
 			ids = append(ids, int64(id))
