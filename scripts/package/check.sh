@@ -55,7 +55,9 @@ for name in SSL_CERT_FILE SPANSTREAM_DATA HTTPS_PROXY https_proxy HF_ENDPOINT HF
 	[ -z "${!name:-}" ] || sandbox+=(--setenv "$name" "${!name}")
 done
 sandbox+=(/elsewhere/bin/spanstream)
+installed=/elsewhere
 if [ -n "$container" ]; then
+	installed=/opt/spanstream
 	# The image has its model's encoder and a round's corpora, so nothing may be downloaded.
 	sandbox=(buildah run --isolation chroot --env HF_HUB_OFFLINE=1 --env SPANSTREAM_DATA_MIRROR=offline --env SPANSTREAM_THREADS=1
 		--env SPANSTREAM_MODEL="${MODEL:-dadp-base}" --env SPANSTREAM_ADAPT_LOW_PRIORITY=false "$container" -- spanstream)
@@ -73,7 +75,7 @@ expect() {
 	}
 }
 
-spanstream doctor --embedded | expect '^ok +libtorch +/(elsewhere|opt/spanstream)/'
+spanstream doctor --embedded | expect "^ok +libtorch +$installed/"
 timeout 900 "${sandbox[@]}" serve --embedded --brokers 127.0.0.1:0 --listen 127.0.0.1:0 2>"$work/serve.log" &
 stage=$!
 address() { sed -n "s/.*$1 is up.* address=\([^ ]*\).*/\1/p" "$work/serve.log"; }
