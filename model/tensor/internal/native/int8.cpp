@@ -45,19 +45,19 @@ WIDE Row quantize_wide(const float *values, const float *factors, int64_t count,
 struct Kernel {
   Row (*quantize)(const float *, const float *, int64_t, uint8_t *);
   void (*multiply)(const Tile &);
-  int64_t columns;
+  int64_t rows, columns; // of a tile
 };
 
 Kernel kernel_for([[maybe_unused]] int instructions) {
 #ifdef __x86_64__
   if (instructions == SPANSTREAM_VNNI) {
-    return {can_widen() ? quantize_wide : quantize_vectorized, multiply_vnni, kPanels * kColumns};
+    return {can_widen() ? quantize_wide : quantize_vectorized, multiply_vnni, kVnniRows, kPanels * kColumns};
   }
   if (instructions == SPANSTREAM_AVX2) {
-    return {quantize_vectorized, multiply_avx2, kColumns};
+    return {quantize_vectorized, multiply_avx2, kRows, kColumns};
   }
 #endif
-  return {quantize, multiply_portable, kColumns};
+  return {quantize, multiply_portable, kRows, kColumns};
 }
 
 // heaviest_lane is the most that the weights of one sign add up to in a lane of the AVX2 kernel.
@@ -141,8 +141,8 @@ char *spanstream_int8_pack(void **out, void *weight_handle, void *bias_handle, v
 at::Tensor Int8Layer::operator()(const at::Tensor &input) const {
   const Input x(input);
   const float *smoothing = vector_of(factors, x.width);
-  const int64_t depth = packed.size(1) * kDepth, width = packed.size(0) * kColumns, height = round_up(x.height, kRows);
   const Kernel kernel = kernel_for(instructions);
+  const int64_t depth = packed.size(1) * kDepth, width = packed.size(0) * kColumns, height = round_up(x.height, kernel.rows);
 
   std::vector<uint8_t> bytes(height * depth);
   std::vector<Row> rows(height);
@@ -155,16 +155,16 @@ at::Tensor Int8Layer::operator()(const at::Tensor &input) const {
   // A block of rows stays in the cache while the panels pass over it. Threads
   // take a few panels at a time, so one that is interrupted holds up no other.
   constexpr int64_t kCacheLine = 64;
-  const int64_t block_rows = instructions == SPANSTREAM_VNNI ? 256 : 64; // such CPUs have twice the cache
+  const int64_t block_rows = kernel.rows * (instructions == SPANSTREAM_VNNI ? 44 : 16); // such CPUs have twice the cache
   const Output result(height, width);
   const int8_t *weights = packed.const_data_ptr<int8_t>();
   const float *constants = vector_of(columns, 3 * width);
 #pragma omp parallel for collapse(2) schedule(dynamic, 4)
   for (int64_t block = 0; block < height; block += block_rows) {
     for (int64_t first = 0; first < width; first += kernel.columns) {
-      const int64_t tiles = std::min(block_rows, height - block) / kRows, stride = std::min(kCacheLine, (kernel.columns * kDepth + tiles - 1) / tiles);
+      const int64_t tiles = std::min(block_rows, height - block) / kernel.rows, stride = std::min(kCacheLine, (kernel.columns * kDepth + tiles - 1) / tiles);
       const int8_t *coming = weights + (first + kernel.columns) % width * depth;
-      for (int64_t row = block; row < block + tiles * kRows; row += kRows, coming += stride * depth / kDepth) {
+      for (int64_t row = block; row < block + tiles * kernel.rows; row += kernel.rows, coming += stride * depth / kDepth) {
         kernel.multiply({&bytes[row * depth], &rows[row], weights + first * depth, constants + first, constants + width + first,
                          constants + 2 * width + first, result[row] + first, depth, width, coming, stride});
       }

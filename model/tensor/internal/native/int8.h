@@ -9,8 +9,8 @@ namespace int8 {
 // [panel of kColumns][group of kDepth inputs][column][input].
 constexpr int64_t kRows = 4, kColumns = 16, kDepth = 4;
 
-// The VNNI kernel takes this many panels at once, so every layer has a multiple of it.
-constexpr int64_t kPanels = 4;
+// The VNNI kernel has twice the registers. It takes more rows, and kPanels panels at once, so every layer has a multiple of that.
+constexpr int64_t kVnniRows = 6, kPanels = 4;
 
 // The AVX2 kernel sums a run of kRun inputs in two 16-bit lanes, eight products
 // each, before it widens them; that saves a third of its multiplications. The sums
@@ -39,6 +39,6 @@ struct Tile {
 
 void multiply_portable(const Tile &);
 void multiply_avx2(const Tile &);
-void multiply_vnni(const Tile &); // on kPanels panels
+void multiply_vnni(const Tile &); // on kVnniRows rows and kPanels panels
 
 } // namespace int8

@@ -62,7 +62,7 @@ __attribute__((target("avx2,fma"))) void multiply_avx2(const Tile &t) {
 }
 
 __attribute__((target("avx512f,avx512vnni"))) void multiply_vnni(const Tile &t) {
-  __m512i totals[kRows][kPanels] = {};
+  __m512i totals[kVnniRows][kPanels] = {};
   const int8_t *coming = t.coming;
   for (int64_t step = 0; step < t.depth; step += kDepth, coming += t.stride) {
     __builtin_prefetch(coming, 0, 2);
@@ -71,19 +71,20 @@ __attribute__((target("avx512f,avx512vnni"))) void multiply_vnni(const Tile &t) 
     for (int64_t panel = 0; panel < kPanels; panel++) {
       weights[panel] = _mm512_loadu_si512(t.panel + (panel * t.depth + step) * kColumns);
     }
-#pragma GCC unroll 4
-    for (int64_t row = 0; row < kRows; row++) {
+#pragma GCC unroll 6
+    for (int64_t row = 0; row < kVnniRows; row++) {
       int32_t group;
       __builtin_memcpy(&group, t.inputs + row * t.depth + step, sizeof group);
       const __m512i inputs = _mm512_set1_epi32(group);
 #pragma GCC unroll 4
       for (int64_t panel = 0; panel < kPanels; panel++) {
-        totals[row][panel] = _mm512_dpbusd_epi32(totals[row][panel], inputs, weights[panel]);
+        // Around _mm512_dpbusd_epi32 GCC copies each total twice a step and runs out of registers, which costs 40%.
+        asm("vpdpbusd %2, %1, %0" : "+v"(totals[row][panel]) : "v"(inputs), "v"(weights[panel]));
       }
     }
   }
-#pragma GCC unroll 4
-  for (int64_t row = 0; row < kRows; row++) {
+#pragma GCC unroll 6
+  for (int64_t row = 0; row < kVnniRows; row++) {
 #pragma GCC unroll 4
     for (int64_t panel = 0; panel < kPanels; panel++) {
       const int64_t at = panel * kColumns;
