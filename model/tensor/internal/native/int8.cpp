@@ -34,14 +34,6 @@ INLINE Row quantize(const float *values, const float *factors, int64_t count, ui
   return {low, step};
 }
 
-VECTORIZED Row quantize_vectorized(const float *values, const float *factors, int64_t count, uint8_t *bytes) {
-  return quantize(values, factors, count, bytes);
-}
-
-WIDE Row quantize_wide(const float *values, const float *factors, int64_t count, uint8_t *bytes) {
-  return quantize(values, factors, count, bytes);
-}
-
 struct Kernel {
   Row (*quantize)(const float *, const float *, int64_t, uint8_t *);
   void (*multiply)(const Tile &);
@@ -51,10 +43,10 @@ struct Kernel {
 Kernel kernel_for([[maybe_unused]] int instructions) {
 #ifdef __x86_64__
   if (instructions == SPANSTREAM_VNNI) {
-    return {can_widen() ? quantize_wide : quantize_vectorized, multiply_vnni, kVnniRows, kPanels * kColumns};
+    return {widest<quantize>, multiply_vnni, kVnniRows, kPanels * kColumns};
   }
   if (instructions == SPANSTREAM_AVX2) {
-    return {quantize_vectorized, multiply_avx2, kRows, kColumns};
+    return {on_avx2<quantize>, multiply_avx2, kRows, kColumns};
   }
 #endif
   return {quantize, multiply_portable, kRows, kColumns};
@@ -106,10 +98,6 @@ INLINE Column round_weights(const float *weights, const float *factors, int64_t 
   return {scale, sum};
 }
 
-VECTORIZED Column round_weights_vectorized(const float *weights, const float *factors, int64_t count, float *values, int8_t *levels, int instructions) {
-  return round_weights(weights, factors, count, values, levels, instructions);
-}
-
 } // namespace
 
 char *spanstream_int8_pack(void **out, void *weight_handle, void *bias_handle, void *factors_handle, int instructions) {
@@ -124,7 +112,10 @@ char *spanstream_int8_pack(void **out, void *weight_handle, void *bias_handle, v
     std::vector<float> values(depth);
     std::vector<int8_t> levels(depth);
     int8_t *rounded = levels.data();
-    const auto round = instructions == SPANSTREAM_PORTABLE ? round_weights : round_weights_vectorized;
+    auto round = round_weights;
+    if (instructions != SPANSTREAM_PORTABLE) {
+      round = on_avx2<round_weights>;
+    }
     for (int64_t column = 0; column < weight.height; column++) {
       const auto [scale, sum] = round(weight[column], factors, weight.width, values.data(), rounded, instructions);
       TORCH_CHECK(scale == scale, "a weight is not finite");

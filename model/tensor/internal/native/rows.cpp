@@ -6,7 +6,7 @@ namespace {
 
 constexpr int64_t kRowsEach = 64; // a thread's share, where there are several
 
-VECTORIZED void gelu(const float *in, float *out, int64_t count) {
+INLINE void gelu(const float *in, float *out, int64_t count) {
 #pragma omp simd
   for (int64_t i = 0; i < count; i++) {
     // erfc by Abramowitz and Stegun's formula 7.1.26, to 1.5e-7.
@@ -17,7 +17,7 @@ VECTORIZED void gelu(const float *in, float *out, int64_t count) {
   }
 }
 
-VECTORIZED void rough_gelu(const float *in, float *out, int64_t count) {
+INLINE void rough_gelu(const float *in, float *out, int64_t count) {
 #pragma omp simd simdlen(32)
   for (int64_t i = 0; i < count; i++) {
     const float x = in[i] < -4 ? -4 : in[i];
@@ -25,7 +25,7 @@ VECTORIZED void rough_gelu(const float *in, float *out, int64_t count) {
   }
 }
 
-VECTORIZED void add_norm(const float *a, const float *b, const float *scale, const float *shift, float epsilon, float *out, int64_t count) {
+INLINE void add_norm(const float *a, const float *b, const float *scale, const float *shift, float epsilon, float *out, int64_t count) {
   float sum = 0, squares = 0;
 #pragma omp simd reduction(+ : sum)
   for (int64_t i = 0; i < count; i++) {
@@ -54,8 +54,7 @@ VECTORIZED void dots(const float *vectors, const float *other, float *out, int64
         sums[part] += reinterpret_cast<const Lanes *>(vector + i)[part] * reinterpret_cast<const Lanes *>(other + i)[part];
       }
     }
-    const Lanes lanes = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-    float sum = ((lanes[0] + lanes[4]) + (lanes[1] + lanes[5])) + ((lanes[2] + lanes[6]) + (lanes[3] + lanes[7]));
+    float sum = sum_of((sums[0] + sums[1]) + (sums[2] + sums[3]));
     for (; i < size; i++) {
       sum += vector[i] * other[i];
     }
@@ -84,7 +83,7 @@ char *spanstream_serving_gelu(void **out, void *input, bool rough) {
     const Output result(x.height, x.width);
     at::parallel_for(0, x.height, kRowsEach, [&](int64_t row, int64_t end) {
       for (; row < end; row++) {
-        (rough ? rough_gelu : gelu)(x[row], result[row], x.width);
+        rough ? widest<rough_gelu>(x[row], result[row], x.width) : widest<gelu>(x[row], result[row], x.width);
       }
     });
     *out = new at::Tensor(result.owner);
@@ -99,7 +98,7 @@ char *spanstream_serving_add_norm(void **out, void *first, void *second, void *s
     const Output result(a.height, a.width);
     at::parallel_for(0, a.height, kRowsEach, [&](int64_t row, int64_t end) {
       for (; row < end; row++) {
-        add_norm(a[row], b[row], scale, shift, epsilon, result[row], a.width);
+        widest<add_norm>(a[row], b[row], scale, shift, epsilon, result[row], a.width);
       }
     });
     *out = new at::Tensor(result.owner);

@@ -8,7 +8,7 @@
 namespace {
 
 // lstm_cell finishes one step. gates is the state's part of them, and inputs the word's.
-VECTORIZED void lstm_cell(const float *gates, const float *inputs, float *cell, float *state, int64_t size) {
+INLINE void lstm_cell(const float *gates, const float *inputs, float *cell, float *state, int64_t size) {
 #pragma omp simd
   for (int64_t i = 0; i < size; i++) {
     const float input = sigmoid(gates[i] + inputs[i]), forget = sigmoid(gates[size + i] + inputs[size + i]);
@@ -33,29 +33,43 @@ void lstm(ConstMatrix inputs, ConstMatrix weights, int64_t size, const int64_t *
     multiply(states, weights, gates, count, size, 4 * size);
     for (int64_t i = 0; i < count; i++) {
       const int64_t row = reversed ? starts[order[i] + 1] - 1 - step : starts[order[i]] + step;
-      lstm_cell(gates[i], inputs[row], cells[i], states[i], size);
+      widest<lstm_cell>(gates[i], inputs[row], cells[i], states[i], size);
       std::copy_n(states[i], size, out[row]);
     }
   }
 }
 
+INLINE float larger(float a, float b) { return a > b ? a : b; }
+INLINE float max_of(const Lanes &l) { return larger(larger(larger(l[0], l[4]), larger(l[1], l[5])), larger(larger(l[2], l[6]), larger(l[3], l[7]))); }
+
 // softmax works on whole vectors; the padding past length gets next to no weight, and is never read.
-VECTORIZED void softmax(Matrix scores, int64_t length, float scale) {
-  const int64_t padded = scores.stride;
+// Rows are short, so each step goes over all of them, and none waits for the last row's result.
+INLINE void softmax(Matrix scores, int64_t length, float scale) {
+  const int64_t vectors = scores.stride / kLanes;
   for (int64_t query = 0; query < length; query++) {
-    float *row = scores[query], top = row[0], total = 0;
-    std::fill(row + length, row + padded, -INFINITY);
-#pragma omp simd reduction(max : top)
-    for (int64_t i = 0; i < padded; i++) {
-      top = row[i] > top ? row[i] : top;
+    std::fill(scores[query] + length, scores[query + 1], -INFINITY);
+  }
+  for (int64_t query = 0; query < length; query++) {
+    Lanes *row = reinterpret_cast<Lanes *>(scores[query]), tops = row[0];
+    for (int64_t i = 1; i < vectors; i++) {
+      tops = row[i] > tops ? row[i] : tops;
     }
-#pragma omp simd reduction(+ : total)
-    for (int64_t i = 0; i < padded; i++) {
-      total += row[i] = exponential((row[i] - top) * scale);
+    const float top = max_of(tops);
+    for (int64_t i = 0; i < vectors; i++) {
+      row[i] = (row[i] - top) * scale;
     }
-    const float share = 1 / total;
-#pragma omp simd
-    for (int64_t i = 0; i < padded; i++) {
+  }
+#pragma omp simd simdlen(32)
+  for (int64_t i = 0; i < length * scores.stride; i++) {
+    scores.values[i] = exponential(scores.values[i]);
+  }
+  for (int64_t query = 0; query < length; query++) {
+    Lanes *row = reinterpret_cast<Lanes *>(scores[query]), totals = row[0];
+    for (int64_t i = 1; i < vectors; i++) {
+      totals += row[i];
+    }
+    const float share = 1 / sum_of(totals);
+    for (int64_t i = 0; i < vectors; i++) {
       row[i] *= share;
     }
   }
@@ -66,7 +80,7 @@ VECTORIZED void softmax(Matrix scores, int64_t length, float scale) {
 void attend(ConstMatrix queries, ConstMatrix keys, ConstMatrix values, Matrix out, int64_t length, int64_t size, Matrix by_feature, Matrix shares) {
   transpose(keys, by_feature, length, size);
   multiply(queries, by_feature, shares, length, size, shares.stride);
-  softmax(shares, length, 1 / std::sqrt(float(size)));
+  widest<softmax>(shares, length, 1 / std::sqrt(float(size)));
   multiply(shares, values, out, length, length, size);
 }
 

@@ -28,7 +28,7 @@ inline bool can_vectorize() {
 #endif
 }
 
-// can_widen says whether WIDE functions run. They sum in the same order as the others, and so give the same bits.
+// can_widen says whether WIDE functions run.
 inline bool can_widen() {
 #ifdef __x86_64__
   return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
@@ -37,8 +37,18 @@ inline bool can_widen() {
 #endif
 }
 
+template <auto kernel, typename... Arguments> VECTORIZED auto on_avx2(Arguments... arguments) { return kernel(arguments...); }
+template <auto kernel, typename... Arguments> WIDE auto on_avx512(Arguments... arguments) { return kernel(arguments...); }
+
+// widest runs an INLINE kernel on the widest registers that the CPU has.
+template <auto kernel, typename... Arguments> auto widest(Arguments... arguments) {
+  return can_widen() ? on_avx512<kernel>(arguments...) : on_avx2<kernel>(arguments...);
+}
+
 constexpr int64_t kLanes = 8;
 typedef float Lanes __attribute__((vector_size(4 * kLanes), aligned(4), may_alias));
+
+INLINE float sum_of(const Lanes &l) { return ((l[0] + l[4]) + (l[1] + l[5])) + ((l[2] + l[6]) + (l[3] + l[7])); }
 
 // Register<8> is AVX2's, and Register<16> is AVX-512's.
 template <int Width> struct Register;
