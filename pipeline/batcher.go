@@ -120,7 +120,9 @@ func (b *batcher) dropTaken(front int) {
 // share is how many pieces the next batch may hold. A short queue is split
 // among the threads, which costs a little more a post but answers sooner.
 func (b *batcher) share() int {
-	return min(b.budget, max(b.pieces/max(b.parallel, 1), b.budget/2))
+	const abstractsThird = 96 // so that even a large budget has two threads share an abstract
+	least := min(b.budget/2, max(b.budget/8, abstractsThird))
+	return min(b.budget, max(b.pieces/max(b.parallel, 1), least))
 }
 
 // yieldTurn moves the first post behind a few that haven't started, or behind

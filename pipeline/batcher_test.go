@@ -68,6 +68,17 @@ func TestAShortQueueIsSplitAmongThreads(t *testing.T) {
 	}
 }
 
+func TestTwoThreadsShareAnAbstractWhateverTheBudget(t *testing.T) {
+	const pieces = 20 * stagetest.WindowWords
+	for _, budget := range []int{3 * pieces / 4, 3 * pieces} {
+		b := batcher{budget: budget, parallel: 2}
+		b.add(sizedJob("a", pieces, oneModel))
+		if got := len(b.take()); got != 10 {
+			t.Errorf("with a budget of %d the first batch took %d of 20 windows", budget, got)
+		}
+	}
+}
+
 func TestWhatGoesTogether(t *testing.T) {
 	const window = stagetest.WindowWords
 	post := func(id string, pieces int) *job { return sizedJob(id, pieces, oneModel) }

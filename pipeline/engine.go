@@ -82,8 +82,10 @@ func newEngine(cfg config.Config, models *model.Registry, log *slog.Logger, regi
 		parallel, suited = max(parallel, info.Parallel), append(suited, info.BatchPieces)
 		types = append(types, cfg.WithNewTypes(domain, info.Types)...)
 	})
-	slices.Sort(suited) // a slow model's batch holds up the others
-	cfg.FitBatches(append(suited, 0)[0])
+	if len(suited) == 0 {
+		suited = []int{0}
+	}
+	cfg.FitBatches(slices.Min(suited)) // a slow model's batch holds up the others
 	decoder, err := decode.New(cfg, models)
 	if err = errors.Join(err, CheckEntityTypes(cfg.EntityTypes, types)); err != nil {
 		return nil, exit.With(exit.Usage, err)

@@ -110,10 +110,11 @@ func build(s *tensor.Scope, blueprint Blueprint, toSettle bool) (*Network, error
 // Trainable implements network.Network.
 func (n *Network) Trainable() *tensor.Weights { return &n.Weights }
 
-// CoreBatchPieces implements finder.Batched. Content layers read half of a batch, so it takes twice the pieces to fill them.
+// CoreBatchPieces implements finder.Batched. A small encoder tags tweets a fifth faster in large batches, and a full-size one no faster.
 func (n *Network) CoreBatchPieces() int {
-	if n.ContentLayers > 0 {
-		return 384
+	const smallEncoder = 40e6 // operations a piece; MiniLM takes 21 million, and nine layers of RoBERTa 127
+	if n.encoder.Operations() < smallEncoder {
+		return 768
 	}
 	return 0
 }
