@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 )
 
 // against has two builds of the stage take turns. The machine's speed wanders,
@@ -95,20 +94,24 @@ func compareSpeeds(ctx context.Context, rigs [2]*rig, w workload) ([2]float64, e
 }
 
 // compareLatencies gives each build half of what it can serve, and this build also the other's load.
+// Bursts decide a p99, so within a turn all get the same posts in the same bursts, and each turn has other bursts.
 func compareLatencies(ctx context.Context, rigs [2]*rig, w workload, rates [2]float64) error {
 	loads := []struct {
 		name string
 		rig  *rig
 		rate float64
+		turn uint64
 		all  latencies
 	}{
 		{name: "This build at half load", rig: rigs[0], rate: rates[0] / 2},
 		{name: "The other build at half load", rig: rigs[1], rate: rates[1] / 2},
 		{name: "This build at the other's load", rig: rigs[0], rate: rates[1] / 2},
 	}
+	posts := int(rates[1] * turnTime.Seconds())
 	err := inTurns(len(loads), func(i int) error {
-		load, started := &loads[i], time.Now()
-		answers, err := load.rig.load(ctx, load.rate, w.until(func(int) bool { return time.Since(started) > 2**turnTime }))
+		load := &loads[i]
+		load.turn++
+		answers, err := load.rig.loadSeeded(ctx, load.rate, load.turn, w.until(func(index int) bool { return index >= posts }))
 		load.all = append(load.all, latenciesOf(answers, w.domain)...)
 		return err
 	})

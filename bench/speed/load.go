@@ -64,9 +64,14 @@ func (r *rig) burst(ctx context.Context, w workload) ([]answer, error) {
 // load sends posts at random moments, rate a second on average or all at once if
 // rate is 0, and returns every one's event.
 func (r *rig) load(ctx context.Context, rate float64, posts source) ([]answer, error) {
+	return r.loadSeeded(ctx, rate, 1, posts)
+}
+
+// loadSeeded is load with the moments that a seed gives. At another rate they are the same, only stretched.
+func (r *rig) loadSeeded(ctx context.Context, rate float64, seed uint64, posts source) ([]answer, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		random, due := rand.New(rand.NewPCG(1, 1)), time.Now()
+		random, due := rand.New(rand.NewPCG(seed, 1)), time.Now()
 		for i := 0; ctx.Err() == nil; i++ {
 			if rate > 0 {
 				due = due.Add(time.Duration(random.ExpFloat64() / rate * float64(time.Second)))
