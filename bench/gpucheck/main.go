@@ -23,13 +23,6 @@ type settings struct {
 	timing               time.Duration
 }
 
-// The first two are those of the built-in models' encoders.
-var encoderSizes = map[string]randomencoder.Sizes{
-	"base": {Layers: 12, Width: 768, Heads: 12, Inner: 3072, Spread: 0.02},
-	"fast": {Layers: 6, Width: 384, Heads: 12, Inner: 1536, Spread: 0.02},
-	"tiny": {Layers: 2, Width: 32, Heads: 2, Inner: 64, Spread: 0.1},
-}
-
 func main() {
 	firehose.BeBrokerIfAsked()
 	var s settings
@@ -46,7 +39,7 @@ func main() {
 }
 
 func check(ctx context.Context, s settings, out io.Writer) error {
-	sizes, known := encoderSizes[s.size]
+	size, known := dadpSizes[s.size]
 	if !known {
 		return fmt.Errorf("-size is %q; it must be base, fast or tiny", s.size)
 	}
@@ -60,10 +53,10 @@ func check(ctx context.Context, s settings, out io.Writer) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	if err := randomencoder.Write(dir, sizes, vocabulary); err != nil {
+	if err := randomencoder.Write(dir, size.encoder, vocabulary); err != nil {
 		return err
 	}
-	subjects := []subject{{"dadp", dadpOn(dir)}, {"anp", newANP}}
+	subjects := []subject{{"dadp", size.on(dir)}, {"anp", newANP}}
 
 	var failures []error
 	for _, subject := range subjects {

@@ -45,7 +45,7 @@ func timePyTorch(ctx context.Context, s settings, tagger model.Tagger, texts []s
 	for i, text := range texts {
 		lengths[i] = len(tagger.Prepare(text).Pieces) + 2
 	}
-	sizes := encoderSizes[s.size]
+	sizes := dadpSizes[s.size].encoder
 	request, err := json.Marshal(map[string]any{
 		"device": s.device, "layers": sizes.Layers, "width": sizes.Width, "heads": sizes.Heads, "inner": sizes.Inner, "lengths": lengths,
 	})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"spanstream/internal/testkit/randomencoder"
 	"spanstream/model"
 	"spanstream/model/anp"
 	"spanstream/model/corpus"
@@ -32,14 +33,30 @@ var (
 		}
 		return all
 	}()
-	vocabulary = slices.Concat([]string{tokenize.UnknownPiece, "[PAD]", "[CLS]", "[SEP]", "[MASK]"}, syllables, strings.Fields("##"+strings.Join(syllables, " ##")))
+	vocabulary = slices.Concat([]string{tokenize.UnknownPiece, "[PAD]", "[CLS]", "[SEP]", "[MASK]", ","}, syllables, strings.Fields("##"+strings.Join(syllables, " ##")))
 )
 
-func dadpOn(encoderDir string) func(*tensor.Scope, bool) (network.Network, error) {
+// dadpSize is an encoder, and how a network reads with it.
+type dadpSize struct {
+	encoder                           randomencoder.Sizes
+	layers, wordLayers, contentLayers int
+}
+
+// The first two are those of the built-in social models.
+var dadpSizes = map[string]dadpSize{
+	"base": {randomencoder.Sizes{Layers: 12, Width: 768, Heads: 12, Inner: 3072, Spread: 0.02}, 9, 5, 4},
+	"fast": {randomencoder.Sizes{Layers: 6, Width: 384, Heads: 12, Inner: 1536, Spread: 0.02}, 6, 4, 3},
+	"tiny": {randomencoder.Sizes{Layers: 3, Width: 32, Heads: 2, Inner: 64, Spread: 0.1}, 3, 2, 1},
+}
+
+func (d dadpSize) on(encoderDir string) func(*tensor.Scope, bool) (network.Network, error) {
 	return func(s *tensor.Scope, toServe bool) (network.Network, error) {
 		n, err := dadp.New(s, dadp.Blueprint{
-			Architecture: dadp.Architecture{AdapterRank: 16, ShapeSize: 16, LSTMSize: 192, LSTMLayers: 1, MLPSize: 96, WindowPieces: 126, MaxSpanWords: 16},
-			EncoderDir:   encoderDir, Types: types, Relations: relations,
+			Architecture: dadp.Architecture{
+				Layers: d.layers, WordLayers: d.wordLayers, ContentLayers: d.contentLayers,
+				AdapterRank: 16, ShapeSize: 16, LSTMSize: 128, LSTMLayers: 1, MLPSize: 64, WindowPieces: 126, MaxSpanWords: 16,
+			},
+			EncoderDir: encoderDir, Types: types, Relations: relations,
 		})
 		if err != nil {
 			return nil, err
@@ -77,7 +94,7 @@ func stir(s *tensor.Scope, n network.Network) {
 	}
 }
 
-// tweets returns labelled nonsense with a tweet's length: on average 22 words in 27 pieces.
+// tweets returns labelled nonsense with a tweet's length: on average 22 words in 27 pieces. The commas stand for the words that content layers skip.
 func tweets(count int) []corpus.Example {
 	random := rand.New(rand.NewPCG(3, 3))
 	pick := func(from []string) string { return from[random.IntN(len(from))] }
@@ -86,7 +103,12 @@ func tweets(count int) []corpus.Example {
 		e := &examples[i]
 		for word := range 6 + random.IntN(33) {
 			start := len(e.Text)
-			if e.Text += pick(syllables); random.IntN(4) == 0 {
+			switch {
+			case word%7 != 3 && random.IntN(3) == 0:
+				e.Text += ","
+			case random.IntN(3) == 0:
+				e.Text += pick(syllables) + pick(syllables)
+			default:
 				e.Text += pick(syllables)
 			}
 			e.Tokens = append(e.Tokens, corpus.Token{Start: start, End: len(e.Text), POS: pick(posTags), Head: word - 1, Relation: pick(relations)})
