@@ -46,4 +46,4 @@ bench-adaptation bench-anp bench-dadp:
 	$(TORCH) go run ./bench/$(@:bench-%=%)
 
 gpu-check:
-	$(TORCH) go build -ldflags '-s -w' -o bin/gpu-check ./bench/gpucheck
+	$(TORCH) go build -tags novocabularies -ldflags '-s -w' -o bin/gpu-check ./bench/gpucheck

@@ -2,14 +2,7 @@
 // memory until they are read. NOTICE credits their sources.
 package builtin
 
-import (
-	"embed"
-
-	"spanstream/internal/refine/link/index"
-)
-
-//go:embed *.index
-var files embed.FS
+import "spanstream/internal/refine/link/index"
 
 // Names returns the names of the built-in vocabularies.
 func Names() []string { return []string{"mesh", "geonames", "hgnc"} }
