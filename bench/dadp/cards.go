@@ -66,10 +66,10 @@ func aroundNineTenths(result *score.Table) string {
 }
 
 func precision(ctx context.Context) error {
-	heading("model", "scored on", "fp32", "int8")
+	heading("model", "scored on", "fp32", "bf16", "int8")
 	return eachBuiltin(func(b *bundle.Bundle) error {
 		cells := []any{b.Name, precisionExams[b.Domain].corpus}
-		for _, precision := range []string{"fp32", "int8"} {
+		for _, precision := range []string{"fp32", "bf16", "int8"} {
 			results, err := sit(ctx, b, precision, precisionExams[b.Domain])
 			if err != nil {
 				return err

@@ -29,7 +29,7 @@ func against(ctx context.Context, b *bench) error {
 			return err
 		}
 		rigs := [2]*rig{b.rig, rival}
-		rates, err := compareSpeeds(ctx, rigs, w)
+		rates, err := compareSpeeds(ctx, rigs, "the other build's speed", func() workload { return w })
 		if err == nil {
 			err = compareLatencies(ctx, rigs, w, rates)
 		}
@@ -73,10 +73,14 @@ func compareStarts(ctx context.Context, model string) error {
 	return err
 }
 
-// compareSpeeds returns each build's posts a second.
-func compareSpeeds(ctx context.Context, rigs [2]*rig, w workload) ([2]float64, error) {
+// compareSpeeds returns each stage's posts a second. next gives each turn's posts.
+func compareSpeeds(ctx context.Context, rigs [2]*rig, yardstick string, next func() workload) ([2]float64, error) {
 	var rates [2][]float64
+	var w workload
 	err := inTurns(2, func(i int) error {
+		if len(rates[0]) == len(rates[1]) {
+			w = next()
+		}
 		took, err := rigs[i].run(ctx, w)
 		rates[i] = append(rates[i], float64(len(w.examples))/took.Seconds)
 		return err
@@ -88,8 +92,8 @@ func compareSpeeds(ctx context.Context, rigs [2]*rig, w workload) ([2]float64, e
 	for n := range ratios {
 		ratios[n] = rates[0][n] / rates[1][n]
 	}
-	fmt.Printf("\nOn %s it has %.3f times the other build's speed (the median of %d pairs of turns; %.2f to %.2f).\n",
-		w.kind, median(ratios), len(ratios), slices.Min(ratios), slices.Max(ratios))
+	fmt.Printf("\nOn %s it has %.3f times %s (the median of %d pairs of turns; %.2f to %.2f).\n",
+		w.kind, median(ratios), yardstick, len(ratios), slices.Min(ratios), slices.Max(ratios))
 	return [2]float64{median(rates[0]), median(rates[1])}, nil
 }
 

@@ -16,7 +16,7 @@ import (
 	"spanstream/bench/internal/usage"
 )
 
-const allParts = "table,long,scaling,precision,round,memory,against,console"
+const allParts = "table,long,scaling,precision,round,memory,against,console,repeats"
 
 var (
 	binary      = flag.String("binary", "bin/spanstream", "the stage to measure")
@@ -34,7 +34,7 @@ var (
 
 var parts = map[string]func(context.Context, *bench) error{
 	"table": table, "long": longPost, "scaling": scaling, "precision": precision, "round": round, "memory": memory, "against": against,
-	"console": console,
+	"console": console, "repeats": repeats,
 }
 
 func main() {
