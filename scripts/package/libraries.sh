@@ -40,7 +40,7 @@ carry_needs "$tree/bin/spanstream"
 opened=("$torch"/lib/libmkl_{def,mc*,avx*,vml_*}.so.*)
 # Nor CUDA's half, which a wheel keeps in folders beside torch. Its libtorch_cuda_linalg is left out, with the solvers
 # that it needs: only a factorisation would open it.
-opened+=("$torch"/lib/lib{torch_cuda,caffe2_nvrtc}.s[o] "$torch"/{lib,../nvidia/*/lib}/lib{cudnn,nvrtc}*.so.*)
+opened+=("$torch"/lib/lib{torch_cuda,caffe2_nvrtc}.s[o] "$torch"/{lib,../nvidia/*/lib}/lib{cudnn*,nvrtc,nvrtc-builtins}.so.*)
 for path in "${opened[@]}"; do
 	carry "${path##*/}" "$path"
 done
