@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"spanstream/bench/internal/trial"
+	"spanstream/internal/optin"
 	"spanstream/model"
 	"spanstream/model/bundle"
 	"spanstream/model/corpus"
@@ -103,6 +104,7 @@ func sit(ctx context.Context, b *bundle.Bundle, precision string, exams ...exam)
 		return nil, err
 	}
 	err = trial.With(ctx, b, options, func(tagger model.Tagger) error {
+		tagger = optin.Hide(tagger, b.OptInTypes) // no exam labels them, so each would count as wrong
 		for _, e := range exams {
 			examples, err := corpus.Load(ctx, e.corpus, os.Stderr)
 			if err != nil {
