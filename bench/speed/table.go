@@ -132,7 +132,7 @@ func (f *field) race(ctx context.Context, r *rig, w *workload) error {
 	halfSeconds := time.Since(started).Seconds()
 	stage.Latencies, stage.peakMB = latenciesOf(answers, w.domain), usage.MemoryMB(r.stage.Pid, "VmHWM")
 
-	fmt.Printf("\n| %d %s | words/s | slowest and fastest turn | the stage is | p50, ms | p99, ms | peak MB | F1 | of the int8 peak | setting |\n", len(w.examples), w.kind)
+	fmt.Printf("\n| %d %s | words/s | slowest and fastest turn | the stage is | p50, ms | p99, ms | peak MB | F1 | of our kernel's best | setting |\n", len(w.examples), w.kind)
 	fmt.Println("| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |")
 	for i, t := range medians {
 		var share, peakMB string
@@ -148,7 +148,7 @@ func (f *field) race(ctx context.Context, r *rig, w *workload) error {
 	fmt.Println("\nThe stage's latency is from Kafka to Kafka at half load. The others' is the time of one batch.")
 	fmt.Printf("At full load %s.\nAt half load (%d posts) %s, with %d MB resident.\n", atFull.over(fullSeconds), len(answers), atHalf.over(halfSeconds), usage.MemoryMB(r.stage.Pid, "VmRSS"))
 	if peak > 0 {
-		fmt.Printf("The int8 peak is %.0f GOP/s.\n", peak/1e9)
+		fmt.Printf("Our int8 kernel alone does %.0f GOP/s, which is not the CPU's limit.\n", peak/1e9)
 	}
 	return nil
 }
