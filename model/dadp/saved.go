@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"spanstream/model/bundle"
+	"spanstream/model/encoder"
 	"spanstream/model/safetensors"
 	"spanstream/model/tensor"
 )
@@ -26,6 +27,20 @@ func (n *Network) Export(s *tensor.Scope, manifest *bundle.Manifest, tensors map
 // Open loads a bundle, with its adapters merged into the encoder in encoderDir. The caller frees it.
 func Open(s *tensor.Scope, b *bundle.Bundle, encoderDir string) (*Network, error) {
 	return open(s, b, encoderDir, true)
+}
+
+// OpenToFind is Open for a network that is never exported, and so needn't keep the adapters that it has merged.
+func OpenToFind(s *tensor.Scope, b *bundle.Bundle, encoderDir string) (*Network, error) {
+	n, err := Open(s, b, encoderDir)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range n.Weights.Names() {
+		if encoder.IsAdapter(name) {
+			n.Weights.Drop(n.Weights.Get(name))
+		}
+	}
+	return n, nil
 }
 
 // OpenToLearn is Open with the adapters kept apart, so that they can go on learning.

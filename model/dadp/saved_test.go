@@ -1,7 +1,10 @@
 package dadp
 
 import (
+	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,6 +27,32 @@ func TestBundleOfALaterReleaseIsRefused(t *testing.T) {
 			if !strings.Contains(fmt.Sprint(err), want) {
 				t.Errorf("got %v, want %q", err, want)
 			}
+		}
+	})
+}
+
+func TestANetworkFindsTheSameWithoutItsMergedAdapters(t *testing.T) {
+	withNetwork(t, tensor.Float32, func(s *tensor.Scope, n *Network) {
+		b, err := network.Save(s, n, bundle.Manifest{Name: "tiny", Domain: "toy", Threshold: 0.5}, network.References{})
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		whole, wholeErr := Open(s, b, n.EncoderDir)
+		lean, leanErr := OpenToFind(s, b, n.EncoderDir)
+		if err := errors.Join(wholeErr, leanErr); err != nil {
+			t.Error(err)
+			return
+		}
+		defer whole.Free()
+		defer lean.Free()
+		isEncoders := func(name string) bool { return strings.HasPrefix(name, "encoder.") }
+		if want := slices.DeleteFunc(whole.Weights.Names(), isEncoders); !slices.Equal(lean.Weights.Names(), want) {
+			t.Errorf("it keeps %v, want %v", lean.Weights.Names(), want)
+		}
+		passages := n.Prepare("we saw oslo again").Passages()
+		if got, want := findAll(t, s, lean, passages), findAll(t, s, whole, passages); !reflect.DeepEqual(got, want) {
+			t.Errorf("it finds %v, want %v", got, want)
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 
 	"spanstream/model/internal/pretrained"
 	"spanstream/model/tensor"
@@ -152,6 +153,11 @@ func (l *loader) linear(name string, in, out int, sources ...string) linear {
 		layer.up = l.Trained.Trainable(s, "encoder."+name+".up", s.Zeros(tensor.Float32, l.AdapterRank, out*len(sources)))
 	}
 	return layer
+}
+
+// IsAdapter reports whether a weight of Tuning.Trained is half of an adapter.
+func IsAdapter(name string) bool {
+	return strings.HasPrefix(name, "encoder.") && (strings.HasSuffix(name, ".down") || strings.HasSuffix(name, ".up"))
 }
 
 func (l *loader) norm(name, source string) norm {

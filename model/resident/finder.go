@@ -7,6 +7,7 @@ import (
 
 	"spanstream/model"
 	"spanstream/model/bundle"
+	"spanstream/model/dadp"
 	"spanstream/model/hub"
 	"spanstream/model/internal/classifier"
 	"spanstream/model/internal/finder"
@@ -32,7 +33,7 @@ func OpenToFind(ctx context.Context, thread *tensor.Thread, b *bundle.Bundle, th
 func openFinder(ctx context.Context, thread *tensor.Thread, b *bundle.Bundle, progress io.Writer) (finder.Tagger, error) {
 	t := finder.Tagger{Thread: thread, About: infoOf(b), Threshold: b.Threshold}
 	if b.Learns() {
-		opened, err := Open(ctx, thread, b, progress)
+		opened, err := open(ctx, thread, b, progress, dadp.OpenToFind)
 		t.Finder = opened.Network
 		return t, err
 	}
