@@ -13,7 +13,6 @@ import (
 	"syscall"
 
 	"spanstream/bench/internal/trial"
-	"spanstream/internal/optin"
 	"spanstream/model"
 	"spanstream/model/bundle"
 	"spanstream/model/corpus"
@@ -104,7 +103,6 @@ func sit(ctx context.Context, b *bundle.Bundle, precision string, exams ...exam)
 		return nil, err
 	}
 	err = trial.With(ctx, b, options, func(tagger model.Tagger) error {
-		tagger = optin.Hide(tagger, b.OptInTypes) // no exam labels them, so each would count as wrong
 		for _, e := range exams {
 			examples, err := corpus.Load(ctx, e.corpus, os.Stderr)
 			if err != nil {

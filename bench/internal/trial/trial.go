@@ -5,13 +5,14 @@ import (
 	"context"
 	"os"
 
+	"spanstream/internal/optin"
 	"spanstream/model"
 	"spanstream/model/bundle"
 	"spanstream/model/resident"
 	"spanstream/model/tensor"
 )
 
-// With loads a bundle as serving would, for as long as use runs.
+// With loads a bundle as serving would, without its opt-in types, for as long as use runs.
 func With(ctx context.Context, b *bundle.Bundle, options tensor.Options, use func(model.Tagger) error) error {
 	thread, err := tensor.NewThread(options)
 	if err != nil {
@@ -23,5 +24,5 @@ func With(ctx context.Context, b *bundle.Bundle, options tensor.Options, use fun
 		return err
 	}
 	defer tagger.Free()
-	return use(tagger)
+	return use(optin.Hide(tagger, b.OptInTypes))
 }
